@@ -1,0 +1,1 @@
+"""The overdue-invoice review as an explicit, replayable LangGraph graph."""

@@ -1,0 +1,1 @@
+"""Savers, history, export and pruning."""

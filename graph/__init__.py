@@ -1,0 +1,1 @@
+"""The wiring; starting, advancing, replaying and forking a run; the result shape."""

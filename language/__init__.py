@@ -1,0 +1,1 @@
+"""Reading requests and periods; Japanese and English wording."""

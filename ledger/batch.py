@@ -1,0 +1,47 @@
+"""What a file reader hands to an import."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from ..receivables.books import Kind
+
+
+@dataclass(frozen=True)
+class Upload:
+    """A file that arrived as bytes."""
+
+    name: str
+    content: bytes
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """What a person may have to say about a file."""
+
+    kind: Kind | None = None
+    currency: str | None = None
+    date_order: Literal["dmy", "mdy"] | None = None
+    encoding: str | None = None
+    decimal: Literal["point", "comma"] | None = None
+    sheet: str | None = None
+    year: int | None = None  # of the last row, for dates written without one
+    layout: str | None = None  # a built-in layout's name, or the path of a layout file
+    columns: Mapping[str, str] = field(default_factory=dict[str, str])  # plain column: header
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Some thousands of clean records of one kind, column by column.
+
+    Columns have the plain names; one that the file lacks is absent, and an empty cell is None.
+    Amounts are ints as in `receivables.money`, dates are `date`s, `instalment` is an int, `disputed`
+    a bool, and the rest is text. `type` and `status` hold the plain words (a payment's status is
+    `paid` or `void`). Invoices and deposits always have `currency`. Line items are already one
+    record per invoice, as far as they stand together; totals and withdrawals are already dropped.
+    """
+
+    kind: Kind
+    columns: dict[str, Sequence[Any]]
+    lines: Sequence[int]  # where each record starts in its file, counted from 1
+    done: float = 0  # the share of the file read so far

@@ -1,0 +1,1 @@
+"""The state, the context, and one thin file per node."""

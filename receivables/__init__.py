@@ -1,0 +1,1 @@
+"""Money, aging, matching and findings. Pure: no I/O and no clock."""

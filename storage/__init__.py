@@ -1,0 +1,1 @@
+"""Tables, migrations and their queries. Every query is scoped to one company."""

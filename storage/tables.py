@@ -1,0 +1,34 @@
+"""What every table has in common."""
+
+from datetime import UTC, datetime
+
+from sqlalchemy import JSON, Column, DateTime, Dialect, MetaData, String, Table, TypeDecorator
+
+# Every table has a `company` column and registers here, which is how erasing a company finds it.
+metadata = MetaData()
+
+
+class Moment(TypeDecorator[datetime]):
+    """An instant, in UTC. SQLite would hand it back without its zone."""
+
+    impl = DateTime
+    cache_ok = True
+
+    def process_bind_param(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and value.astimezone(UTC).replace(tzinfo=None)
+
+    def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and value.replace(tzinfo=UTC)
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
+companies = Table(
+    "companies",
+    metadata,
+    Column("company", String, primary_key=True),
+    Column("settings", JSON, nullable=False),
+    Column("created_at", Moment, nullable=False),
+)
