@@ -1,7 +1,8 @@
 """What a file reader hands to an import."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import date
 from typing import Any, Literal
 
 from ..receivables.books import Kind
@@ -45,3 +46,28 @@ class Batch:
     columns: dict[str, Sequence[Any]]
     lines: Sequence[int]  # where each record starts in its file, counted from 1
     done: float = 0  # the share of the file read so far
+
+
+@dataclass(frozen=True)
+class Habits:
+    """What is known of the company, for the things that a file leaves unsaid."""
+
+    language: str | None = None
+    currency: str | None = None  # its setting, else the only currency in its books
+    today: date = field(default_factory=date.today)
+    time_zone: str = "UTC"
+    # Header signature: the columns that were once given with --map.
+    remembered: Mapping[str, Mapping[str, str]] = field(default_factory=dict[str, Mapping[str, str]])
+
+
+@dataclass(frozen=True)
+class Table:
+    """One sheet or statement. Consume its batches before asking for the next table."""
+
+    name: str  # the file, and the sheet
+    layout: str
+    kind: Kind
+    signature: str  # of the header
+    columns: Mapping[str, str]  # plain column: header as written
+    batches: Iterator[Batch]  # may include other kinds, such as the payments beside invoices
+    skipped: dict[str, int]  # reason: rows; complete once the batches are consumed
