@@ -6,7 +6,7 @@ from decimal import Decimal
 from ..receivables.books import Span
 from ..receivables.money import from_major
 from ..receivables.policy import Language
-from ..receivables.report import Action, Evidence, Finding, Notice, Summary, Total
+from ..receivables.report import Action, Evidence, Finding, Line, Notice, Summary, Total
 from ..receivables.scope import Scope
 from .label_words import ACTIONS, FINDINGS, KINDS, LABELS, NOTICES, REASONS, SOURCES
 from .value_words import Pair, counted, period_in_words, pick
@@ -109,6 +109,24 @@ def evidence_in_words(evidence: Evidence, currency: str, language: Language) -> 
         parts.append(money_in_words(evidence.amount, currency, language))
     quoted = pick(_names([evidence.text]), language) if evidence.text else ""
     return " ".join(parts) + quoted if language == "ja" else ", ".join(filter(None, [*parts, quoted]))
+
+
+def reference_in_words(line: Line, language: Language) -> str:
+    """The invoice's number, and which instalment if it has several."""
+    if not line.instalment:
+        return line.number
+    return line.number + pick((f" (instalment {line.instalment})", f"（第{line.instalment}回）"), language)
+
+
+def grounds_in_words(line: Line, language: Language) -> str:
+    """Why a line has its finding: the promised date, the evidence, and whether a model judged it."""
+    parts = [evidence_in_words(item, line.currency, language) for item in line.evidence]
+    if line.promised_date:
+        day = date_in_words(line.promised_date, language)
+        parts.insert(0, pick((f"Promised for {day}", f"支払約束日 {day}"), language))
+    if line.decided_by == "model":
+        parts.append(pick(("Judged by an AI model", "AIによる判定"), language))
+    return pick(("; ", "／"), language).join(parts)
 
 
 def notice_in_words(notice: Notice, language: Language) -> str:
