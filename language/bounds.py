@@ -1,0 +1,102 @@
+"""Bounds on days late and on amounts."""
+
+from collections.abc import Iterable
+from datetime import date
+from decimal import Decimal
+from typing import Any, NamedTuple
+
+from ..receivables.money import digits
+from ..receivables.policy import Policy
+from .periods import months_before
+from .tokens import Row
+
+_DAYS = {"day": 1, "week": 7, "month": 30, "year": 365}
+# The first is what the mark means, unless the company keeps its books in one of the others.
+_MARKS = {"$": ("USD", "AUD", "CAD", "HKD", "MXN", "NZD", "SGD", "TWD"), "¥": ("JPY", "CNY")}
+
+
+class Quantity(NamedTuple):
+    number: Decimal
+    unit: str | None  # of time, or a currency
+
+
+class Bound(NamedTuple):
+    sign: str
+    number: Decimal
+    unit: str | None
+
+
+def _range(low: Quantity, high: Quantity) -> tuple[Bound, ...] | None:
+    # In "10-50万円" or "1 to 5k" the scale may or may not belong to both numbers.
+    if low.unit is None and high.unit not in _DAYS and low.number < 1000 <= high.number / 10:
+        return None
+    return Bound(">=", low.number, low.unit or high.unit), Bound("<=", high.number, high.unit or low.unit)
+
+
+def _timed(bounds: tuple[Bound, ...], timed: bool) -> tuple[Bound, ...] | None:
+    return bounds if all((bound.unit in _DAYS) == timed for bound in bounds) else None
+
+
+def join_bounds(row: Row, policy: Policy) -> None:
+    """Leaves `days` and `amount` tokens that hold bounds, and `currency` tokens that hold a code."""
+
+    def code(mark: str) -> str:
+        meanings = _MARKS.get(mark, (mark,))
+        return policy.currency if policy.currency in meanings else meanings[0]
+
+    def bound(sign: str, quantity: Quantity) -> tuple[Bound, ...]:
+        return (Bound(sign, *quantity),)
+
+    def timed(number: Decimal, unit: str) -> Quantity | None:
+        return Quantity(number, unit) if unit in _DAYS else None
+
+    def spanning(number: Decimal, sign: str | None, unit: str) -> tuple[Bound, ...] | None:
+        return (Bound(sign or ">=", number, unit),) if unit in _DAYS else None
+
+    row.join("CURRENCY", "currency", code)
+    row.join("NUMBER PLUS|COMPARED UNIT", "bounds", spanning)
+    row.join("NUMBER dash? UNIT interval?", "quantity", timed)
+    row.join("the UNIT", "quantity", lambda unit: timed(Decimal(1), unit))
+    row.join("LENGTH", "quantity", lambda length: timed(Decimal(length[0]), length[1]))
+    row.join("CURRENCY NUMBER currency!", "quantity", lambda unit, number: Quantity(number, unit))
+    row.join("NUMBER CURRENCY?", "quantity", Quantity)
+    row.join("between QUANTITY and QUANTITY", "bounds", _range)
+    row.join("from|between? QUANTITY to|dash|kara|until QUANTITY made|inside? compared!", "bounds", _range)
+    row.join("COMPARE QUANTITY", "bounds", bound)
+    row.join("QUANTITY overdue? COMPARED", "bounds", lambda quantity, sign: bound(sign, quantity))
+    row.join("QUANTITY plus", "bounds", lambda quantity: bound(">=", quantity))
+    row.join("up_to|within QUANTITY", "bounds", lambda quantity: bound("<=", quantity))
+    row.join("QUANTITY made|inside in!", "bounds", lambda quantity: bound("<=", quantity))
+    row.join("exactly QUANTITY", "bounds", lambda quantity: _range(quantity, quantity))
+    row.join("BOUNDS", "days", lambda bounds: _timed(bounds, True))
+    row.join("BOUNDS", "amount", lambda bounds: _timed(bounds, False))
+    row.join("DAYS passed", "days")
+    row.join("DATED_JA object|kara|subject DAYS", "days", lambda role, days: days if role == "due" else None)
+    row.join("CURRENCY denominated", "currency")
+    row.join("denominated in CURRENCY", "currency")
+
+
+def day_fields(bounds: Iterable[Bound], as_of: date, policy: Policy) -> dict[str, Any] | None:
+    fields: dict[str, Any] = {}
+    for sign, number, unit in bounds:
+        days = number * _DAYS[unit or "day"]
+        if days != int(days) or days > 36_500:
+            return None
+        if unit == "month" and policy.bucket_unit == "months" and number == int(number):
+            days = (as_of - months_before(as_of, int(number))).days
+        fields["min_days" if ">" in sign else "max_days"] = int(days) + (sign == ">") - (sign == "<")
+    return fields if fields.get("max_days", 1) >= 1 else None
+
+
+def amount_fields(bounds: Iterable[Bound], currency: str | None) -> dict[str, Any] | None:
+    """A strict bound moves to the next amount that the currency can express."""
+    fields: dict[str, Any] = {}
+    for sign, number, unit in bounds:
+        if unit and fields.setdefault("currency", unit) != unit:
+            return None
+        step = Decimal(10) ** -digits(unit or currency or "")
+        if number > 10**13 or number % step:
+            return None
+        number += step * ((sign == ">") - (sign == "<"))
+        fields["min_amount" if ">" in sign else "max_amount"] = number
+    return fields if all(0 <= fields.get(name, 0) <= 10**13 for name in ("min_amount", "max_amount")) else None
