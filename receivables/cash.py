@@ -5,6 +5,10 @@ from typing import Literal
 
 from .books import Row
 
+# How we know whose money is. `history`: the books recorded this payer's other deposits for that
+# customer. `history`, `reading` and `amount` are proposals for a person to confirm.
+Basis = Literal["", "books", "remembered", "name", "memo", "history", "reading", "amount"]
+
 
 class Receipt(Row):
     """Cash that the books record: a payment row, or what an invoice's own row says was paid."""
@@ -33,6 +37,7 @@ class Debt(Row):
     issue_date: dt.date | None
     due_date: dt.date | None  # of its oldest open part
     parts: tuple[int, ...] = ()  # what is left of each instalment, oldest first; () if it has none
+    disputed: bool = False  # money goes to an equal invoice that is not disputed first
 
 
 class Fund(Row):
@@ -45,8 +50,7 @@ class Fund(Row):
     amount: int
     text: str = ""  # the payer, or the overpaid invoice's number
     customer: str = ""  # "" if nobody is known
-    # How we know whose it is. `reading` and `amount` are proposals for a person to confirm.
-    basis: Literal["", "books", "remembered", "name", "memo", "reading", "amount"] = "books"
+    basis: Basis = "books"
     maybe: tuple[str, ...] = ()  # customers it only might belong to
     memo: str = ""
 

@@ -1,0 +1,279 @@
+"""Which of one customer's amounts add up to a sum of money. Each search does a bounded amount of work."""
+
+import datetime as dt
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Container, Iterator, Sequence
+from itertools import accumulate, combinations, groupby, pairwise
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from .books import Row
+from .shortfalls import USUAL_YEN_FEES
+
+NEVER = dt.date.max.toordinal()
+
+# A fit's cost says how far-fetched it is: its shape plus what was deducted. The cheapest wins.
+_SINGLE, _STATEMENT, _RUN, _SUBSET = 0, 1, 2, 3
+_USUAL_FEE, _WITHHELD, _ODD_FEE, _EARLY = 2, 2, 5, 2
+# Search all the money at one limit before the next, so that a plain fit is never lost to a strained one.
+EXACT, PLAIN, ANY = 1, 4, 12
+LIMITS = (0, EXACT, 2, PLAIN, ANY)
+
+_LONGEST_RUN = 4
+_SUBSET_ITEMS = 10
+_SCANNED = 24  # entries looked at in any one list
+_CROWD = 6  # so many other sums within ten fee ceilings make a fit by chance likely
+
+
+class Item(Row):
+    """An invoice, instalment or receipt. Days are ordinals."""
+
+    key: str
+    amount: int
+    due: int
+    earliest: int  # the days on which money can be for it
+    latest: int = NEVER
+    withheld: tuple[int, ...] = ()  # as `shortfalls.withholdings` gives it
+    follows: bool = False  # an instalment, paid only after the item before it
+    minor: bool = False  # the remainder of a paid invoice, which payers pass over
+
+
+class Fit(NamedTuple):
+    cost: int
+    items: Sequence[int]  # positions in the pool
+    way: int  # 0, or which way of withholding, from 1
+    fee: int
+    rivals: tuple[int, ...] = ()  # items of other fits that are about as good
+    chance: bool = False  # so many sums lie near that some fit was to be expected
+
+    @property
+    def clear(self) -> bool:
+        return not self.rivals and not self.chance
+
+
+class _Bundle(NamedTuple):
+    due: int
+    shape: int
+    items: Sequence[int]
+
+
+class Pool:
+    """Items in the order they are expected to be paid. Debts go oldest first; receipts by `nearest` day."""
+
+    def __init__(self, items: list[Item], currency: str, ceiling: int, *, nearest: bool = False) -> None:
+        self.items = items
+        self.taken = [False] * len(items)
+        self.ceiling = ceiling
+        self._currency = currency
+        self.usual_fees = frozenset(fee for fee in USUAL_YEN_FEES if fee <= ceiling and currency == "JPY")
+        self._nearest = nearest
+        self._ways = 1 + max((len(item.withheld) for item in items), default=0)
+        self.open = list(range(len(items)))
+        self._indexes: dict[int, tuple[list[int], dict[int, list[_Bundle]]]] = {}
+
+    def part(self, items: Sequence[int]) -> Pool:
+        """A pool of just these open items."""
+        chosen = [self.items[at] for at in items]
+        for place, at in enumerate(items):
+            if chosen[place].follows and self.taken[at - 1]:
+                chosen[place] = replace(chosen[place], follows=False)
+        return Pool(chosen, self._currency, self.ceiling, nearest=self._nearest)
+
+    def net(self, at: int, way: int) -> int:
+        item = self.items[at]
+        return item.amount - item.withheld[way - 1] if way and item.withheld else item.amount
+
+    def take(self, items: Sequence[int]) -> None:
+        for at in items:
+            self.taken[at] = True
+            del self.open[bisect_left(self.open, at)]
+
+    def payable(self, day: int, barred: Container[str] = ()) -> list[int]:
+        """The first few open items that money of that day can be for."""
+        start = 0
+        if self._nearest:
+            start = max(bisect_left(self.open, day, key=lambda at: self.items[at].due) - _SCANNED, 0)
+        near = [at for at in self.open[start : start + 2 * _SCANNED] if self.allows(at, day, barred)]
+        return sorted(near, key=lambda at: abs(self.items[at].due - day)) if self._nearest else near
+
+    def find(
+        self,
+        amount: int,
+        day: int,
+        limit: int,
+        barred: Container[str] = (),
+        *,
+        fees: int = 1,
+        deep: bool = True,
+    ) -> Fit | None:
+        """The best fit within `limit`, allowing for that many transfer `fees`. `deep` tries any subset."""
+        if not self.open:
+            return None
+        ways = range(self._ways if limit >= _WITHHELD and fees else 1)
+        fits = [fit for way in ways for fit in self._bundled(amount, day, limit, barred, way, fees)]
+        if deep and limit >= _SUBSET and all(fit.cost >= _SUBSET for fit in fits):
+            fits += self._subsets(amount, day, limit, barred, ways, fees)
+        fits = [fit for fit in fits if fit.cost <= limit]
+        if not fits:
+            return None
+        best = min(fits, key=lambda fit: (fit.cost, self._distance(fit, day), len(fit.items), fit.way))
+        same = self._amounts(best)
+        margin = 0 if best.cost <= EXACT or not best.chance else 2
+        rivals = {
+            at
+            for fit in fits
+            if fit.cost <= best.cost + margin and self._amounts(fit) != same
+            for at in fit.items
+        }
+        return best._replace(rivals=tuple(sorted(rivals)))
+
+    def _amounts(self, fit: Fit) -> list[int]:
+        return sorted(self.items[at].amount for at in fit.items)
+
+    def _distance(self, fit: Fit, day: int) -> tuple[int, int]:
+        last = fit.items[-1]
+        return abs(self.items[last].due - day) if self._nearest else 0, last
+
+    def allows(self, at: int, day: int, barred: Container[str]) -> bool:
+        item = self.items[at]
+        return item.earliest <= day <= item.latest and item.key not in barred
+
+    def in_turn(self, items: Sequence[int]) -> bool:
+        return all(not self.items[at].follows or self.taken[at - 1] or at - 1 in items for at in items)
+
+    def _deduction(self, fee: int, way: int, fees: int) -> int:
+        usual = fee in self.usual_fees or (fees > 1 and fee % fees == 0 and fee // fees in self.usual_fees)
+        return (_WITHHELD if way else 0) + (0 if not fee else _USUAL_FEE if usual else _ODD_FEE)
+
+    def _fit(
+        self, items: Sequence[int], cost: int, way: int, fee: int, day: int, chance: bool
+    ) -> Iterator[Fit]:
+        # A fee that swallows an invoice, or half the money, is no fee.
+        if self.in_turn(items) and (not fee or all(self.items[at].amount > 2 * fee for at in items)):
+            early = not self._nearest and self.items[items[-1]].due > day + 10
+            yield Fit(
+                cost + (_EARLY if early and (cost or len(items) > 1) else int(early)),
+                items,
+                way,
+                fee,
+                (),
+                chance,
+            )
+
+    def _bundled(
+        self, amount: int, day: int, limit: int, barred: Container[str], way: int, fees: int
+    ) -> Iterator[Fit]:
+        sums, bundles = self._index(way)
+        most = self.ceiling * fees if limit >= _USUAL_FEE else 0
+        near = sums[
+            (start := bisect_left(sums, amount)) : min(bisect_right(sums, amount + most), start + _SCANNED)
+        ]
+        if len(near) == _SCANNED:
+            near = sorted({*near, *(amount + fee for fee in self.usual_fees if amount + fee in bundles)})
+        crowded = bool(near) and self._crowded(sums, amount)
+        for total in near:
+            fee = total - amount
+            deduction = self._deduction(fee, way, fees)
+            if deduction <= limit:
+                for bundle in self._live(bundles[total], day, barred):
+                    cost = bundle.shape + deduction
+                    chance = (
+                        crowded and not self._nearest and cost > (_USUAL_FEE if len(sums) < 200 else EXACT)
+                    )
+                    yield from self._fit(bundle.items, cost, way, fee, day, chance)
+
+    def _crowded(self, sums: list[int], amount: int) -> bool:
+        reach = 10 * max(self.ceiling, amount // 1000)
+        return bisect_right(sums, amount + reach) - bisect_left(sums, amount - reach) > _CROWD
+
+    def _live(self, bundles: list[_Bundle], day: int, barred: Container[str]) -> Iterator[_Bundle]:
+        """Drops spent bundles as it meets them, so thousands of equal invoices are passed only once."""
+        at = max(bisect_left(bundles, (day,)) - _SCANNED // 2, 0) if self._nearest else 0
+        end = at + _SCANNED
+        while at < min(end, len(bundles)):
+            bundle = bundles[at]
+            if any(self.taken[item] for item in bundle.items):
+                del bundles[at]
+                continue
+            at += 1
+            if all(self.allows(item, day, barred) for item in reversed(bundle.items)):
+                yield bundle
+
+    def _index(self, way: int) -> tuple[list[int], dict[int, list[_Bundle]]]:
+        if way not in self._indexes:
+            nets = [self.net(at, way) for at in range(len(self.items))]
+            bundles: dict[int, list[_Bundle]] = {}
+            for total, shape, items in self._shapes(nets):
+                bundles.setdefault(total, []).append(_Bundle(self.items[items[-1]].due, shape, items))
+            for equal in bundles.values():
+                if len(equal) > 1:
+                    equal.sort(key=lambda bundle: (bundle.due if self._nearest else 0, bundle.items[-1]))
+            self._indexes[way] = sorted(bundles), bundles
+        return self._indexes[way]
+
+    def _shapes(self, nets: list[int]) -> Iterator[tuple[int, int, Sequence[int]]]:
+        """What customers pay at once: one item, a day's or month's, all up to a day, or a few in a row."""
+        yield from ((nets[at], _SINGLE, (at,)) for at in self.open)
+        major = [at for at in self.open if not self.items[at].minor]
+        sums = [0, *accumulate(nets[at] for at in major)]
+        spans = {
+            (start, end): _RUN
+            for start in range(len(major))
+            for end in range(start + 2, min(start + _LONGEST_RUN, len(major)) + 1)
+        }
+        for period in _PERIODS:
+            edges = [
+                0,
+                *accumulate(len(list(run)) for _, run in groupby((self.items[at] for at in major), period)),
+            ]
+            spans |= dict.fromkeys(pairwise(edges), _STATEMENT)
+            if period is _month:
+                spans |= {(0, end): _STATEMENT for end in edges[:_SCANNED] + edges[-1:]}
+        spans |= {(0, end): _STATEMENT for end in range(min(len(major), _SCANNED) + 1)}
+        for (start, end), shape in spans.items():
+            if end - start > 1:
+                yield sums[end] - sums[start], shape, major[start:end]
+
+    def _subsets(
+        self, amount: int, day: int, limit: int, barred: Container[str], ways: range, fees: int
+    ) -> Iterator[Fit]:
+        payable = self.payable(day, barred)
+        most = amount + self.ceiling * fees
+        for way in ways:
+            if _SUBSET + self._deduction(0, way, fees) > limit:
+                break
+            small = [at for at in payable if self.net(at, way) < most]
+            chosen = sorted(small[:_SUBSET_ITEMS])
+            partial = len(small) > len(chosen) or len(self.open) > 2 * _SCANNED
+            sums = [0]  # a position's bits say which items are in it
+            for at in chosen:
+                net = self.net(at, way)
+                sums += [total + net for total in sums]
+            hits = [mask for mask, total in enumerate(sums) if amount <= total <= most]
+            crowded = bool(hits) and self._crowded(sorted(set(sums)), amount)
+            for mask in hits[:_SCANNED]:
+                items = [at for bit, at in enumerate(chosen) if mask >> bit & 1]
+                fee = sums[mask] - amount
+                cost = _SUBSET + self._deduction(fee, way, fees)
+                if len(items) > 1:
+                    chance = (crowded and (partial or cost > _SUBSET)) or (partial and cost > _SUBSET)
+                    yield from self._fit(items, cost, way, fee, day, chance)
+
+
+def _month(item: Item) -> object:
+    return dt.date.fromordinal(item.due).replace(day=1)
+
+
+_PERIODS: tuple[Callable[[Item], object], ...] = (lambda item: item.key, lambda item: item.due, _month)
+
+
+def groups(count: int) -> Iterator[tuple[int, ...]]:
+    """Positions of payments that may be parts of one: any two to four that stand close, or all of them."""
+    for size in (1, 2, 3):
+        for first in range(count):
+            yield from (
+                (first, *rest) for rest in combinations(range(first + 1, min(first + 6, count)), size)
+            )
+    if count > 4:
+        yield tuple(range(count))
