@@ -8,9 +8,8 @@ LABELS: dict[str, Pair] = {
     "title": ("Overdue invoice review", "支払期限超過 確認レポート"),
     "draft": ("Draft", "下書き"),
     "summary": ("Summary", "概要"),
-    "totals": ("Overdue by age", "経過期間別の残高"),
-    "comparison": ("Change since the previous month-end", "前月末との比較"),
-    "top_customers": ("Largest balances", "残高の多い取引先"),
+    "totals": ("Totals", "合計"),
+    "ages": ("Overdue by age", "経過期間別の残高"),
     "findings": ("Findings", "状況別の内訳"),
     "customers": ("Customers", "取引先別"),
     "invoices": ("Overdue invoices", "請求書別"),
@@ -19,7 +18,6 @@ LABELS: dict[str, Pair] = {
     "left_out": ("Left out", "集計対象外"),
     "coverage": ("What was read", "確認した範囲"),
     "notices": ("Please note", "注意事項"),
-    "total": ("Total", "合計"),
     "scope": ("Scope", "対象"),
     # Columns
     "as_of": ("As of", "基準日"),
@@ -92,16 +90,16 @@ FINDINGS: dict[Finding, Pair] = {
 
 ACTIONS: dict[Action, Pair] = {
     "resolve_dispute": ("Resolve the dispute", "異議の内容を確認する"),
-    "confirm_match": ("Confirm the match; do not chase", "入金を消し込む（督促不要）"),
+    "confirm_match": ("Match it; do not chase", "消し込む（督促不要）"),
     "book_withholding": ("Book the tax withheld", "源泉所得税を計上する"),
-    "write_off_fee": ("Write off the fee", "支払手数料として処理する"),
-    "wait_for_promise": ("Wait for the promised date", "約束日まで待つ"),
-    "chase_promise": ("Chase the promised payment", "約束の支払いを督促する"),
+    "write_off_fee": ("Write off the fee", "手数料として処理する"),
+    "wait_for_promise": ("Wait for the promise", "約束日まで待つ"),
+    "chase_promise": ("Chase the promise", "約束の支払いを督促する"),
     "review_evidence": ("Review the evidence", "メモや入金を確認する"),
     "check_duplicate": ("Check for double billing", "二重請求でないか確認する"),
     "chase_remainder": ("Chase the remainder", "残額を督促する"),
     "chase": ("Chase payment", "督促する"),
-    "none_paid_since": ("None: paid since", "対応不要（基準日後に入金）"),
+    "none_paid_since": ("None: paid since", "不要（その後に入金済み）"),
 }
 
 # Of evidence and of unapplied money.

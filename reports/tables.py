@@ -54,7 +54,7 @@ class Tables:
 
     def ages(self, total: Total) -> Table:
         return self._table(
-            "totals",
+            "ages",
             [Part(total.currency, index, amount) for index, amount in enumerate(total.buckets)],
             self._bucket("code"),
             self._column("amount", "money"),

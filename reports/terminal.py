@@ -64,6 +64,7 @@ def _section(view: View, section: Section, wide: bool) -> Iterator[RenderableTyp
     invoices = section.invoices.only(*keys)
     if not wide:
         invoices = invoices.stacked("customer", "reference").stacked("finding", "next_action")
+        invoices = invoices.stacked("days_overdue", "due_date")
     yield from _listing(view, invoices)
 
 
@@ -104,7 +105,8 @@ def _grid(table: Table, bars: list[str] | None = None) -> Grid:
         if column.kind == "text" and column.key != "currency":
             grid.add_column(heading, overflow="fold", min_width=4)
         else:
-            width = max(cell_len(text) for text in (column.heading, *(row[index] for row in rows)))
+            lines = "\n".join((column.heading, *(row[index] for row in rows))).split("\n")
+            width = max(map(cell_len, lines))
             side = "left" if column.kind in ("text", "date") else "right"
             grid.add_column(heading, justify=side, no_wrap=True, min_width=width)
     for index, row in enumerate(rows):

@@ -9,6 +9,7 @@ from typing import Any
 from ..language import report_words as words
 from ..receivables.policy import Language
 from ..receivables.report import Report, Total
+from .chart import Chart, ageing_chart
 from .table import Table
 from .tables import Tables
 from .text import plain
@@ -32,6 +33,10 @@ class Section:
     customers: Table
     invoices: Table
 
+    @property
+    def chart(self) -> Chart:
+        return ageing_chart(self.ages)
+
 
 class View(Tables):
     """`top` limits each list, for each currency. Its text is safe for a terminal, but not HTML-escaped."""
@@ -48,7 +53,7 @@ class View(Tables):
         self.no_comparison = words.no_comparison_in_words(summary, language)
         self.notices = [words.notice_in_words(notice, language) for notice in summary.notices]
         self.coverage = [
-            words.read_in_words(summary, language),
+            *([words.read_in_words(summary, language)] if summary.overdue else []),
             *(words.source_in_words(span, language) for span in summary.spans),
             *words.rules_in_words(summary, language),
             self.label("actions_note"),
@@ -77,7 +82,7 @@ class View(Tables):
     def left_out_is_long(self) -> bool:
         return len(self.report.left_out) > FIRST_PAGE_ROWS
 
-    @property
+    @cached_property
     def left_out_brief(self) -> Table:
         """For the first page: every amount that was left out, row by row or added up."""
         return self.left_out_totals if self.left_out_is_long else self.left_out.head(None)

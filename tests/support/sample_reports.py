@@ -133,8 +133,10 @@ def ordinary():
             line("INV-2026-0731", "青葉商事株式会社", 110000),
             line("INV-2026-0655", "株式会社北斗電機", 330000, 61, "JPY", "likely_paid", "confirm_match",
                  evidence=(deposit,)),
-            line("INV-2026-0702", "さくら物流株式会社", 748000, 46, "JPY", "promised", "wait_for_promise", **promise),
-            line("INV-2026-0718", "有限会社山川デザイン", 10210, 30, "JPY", "withholding_tax", "book_withholding"),
+            line("INV-2026-0702", "さくら物流株式会社", 748000, 46, "JPY", "promised", "wait_for_promise",
+                 **promise),
+            line("INV-2026-0718", "有限会社山川デザイン", 10210, 30, "JPY", "withholding_tax",
+                 "book_withholding"),
             line("INV-2026-0720", "東和食品株式会社", 440, 30, "JPY", "bank_fee", "write_off_fee"),
             line("INV-2026-0688", "東和食品株式会社", 250000, 51, "JPY", "part_paid", "chase_remainder",
                  amount=amount(550000)),
@@ -188,11 +190,12 @@ def extreme():
 
 
 def large(rows):
-    note = (Evidence("note", "n", AS_OF, None, "先方に確認中"),)
-    return report(
-        [
-            line(f"INV-{n:07d}", f"第{n % (rows // 10 + 1)}商事株式会社", 1000 + n * 37 % 900000, 1 + n * 7 % 200,
-                 **({"finding": "needs_review", "action": "review_evidence", "evidence": note} if n % 20 == 0 else {}))
-            for n in range(rows)
-        ]
-    )  # fmt: skip
+    """Ten invoices a customer, and a note on one in twenty."""
+    note = Evidence("note", "n", AS_OF, None, "先方に確認中")
+    noted = {"finding": "needs_review", "action": "review_evidence", "evidence": (note,)}
+
+    def numbered(n):
+        customer, major = f"第{n % (rows // 10 + 1)}商事株式会社", 1000 + n * 37 % 900000
+        return line(f"INV-{n:07d}", customer, major, 1 + n * 7 % 200, **({} if n % 20 else noted))
+
+    return report([numbered(n) for n in range(rows)])
