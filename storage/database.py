@@ -2,7 +2,7 @@
 
 import sqlite3
 import time
-from collections.abc import Generator
+from collections.abc import Generator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -19,15 +19,24 @@ BUSY_SECONDS = 120  # longer than an import of the largest file allowed
 class Database:
     """Our own storage: a SQLite file or PostgreSQL. Opening it applies any migrations due."""
 
-    def __init__(self, url: str) -> None:
+    def __init__(self, url: str, *, only: Sequence[Table] = ()) -> None:
+        """With `only`, it is a new SQLite file to be thrown away, with just those tables."""
         self.url = _checked(url)
         self.is_sqlite = self.url.get_backend_name() == "sqlite"
         try:
             self.engine = _sqlite(self.url) if self.is_sqlite else _postgresql(self.url)
-            upgrade(self)
+            if only:
+                self._create(only)
+            else:
+                upgrade(self)
         except (DBAPIError, OSError) as error:
             cause = error.orig if isinstance(error, DBAPIError) else error
             raise DuegraphError(f"Cannot open the database {self.url}: {cause}") from error
+
+    def _create(self, tables: Sequence[Table]) -> None:
+        with self._begin("PRAGMA synchronous = OFF") as connection:
+            connection.exec_driver_sql("PRAGMA journal_mode = MEMORY")
+            tables[0].metadata.create_all(connection, tables, checkfirst=False)
 
     @contextmanager
     def read(self) -> Generator[Connection]:

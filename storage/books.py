@@ -1,0 +1,64 @@
+"""Reading a company's imported books. Records come with their id, or "", in place of a key."""
+
+import json
+from collections.abc import Sequence
+from datetime import date
+
+import msgspec
+
+from ..receivables.books import Deposit, Invoice, Note, Payment, Row
+from . import book_summary
+from .book_settling import STANDING
+from .book_sql import Sql
+
+_INVOICES = "book_invoices WHERE company = :company"
+
+
+class BookReader:
+    """One consistent reading."""
+
+    def __init__(self, sql: Sql) -> None:
+        self.sql = sql
+        self.summary = book_summary.load(sql)
+
+    def unsettled(self, since: date, *, undated: bool) -> tuple[list[Invoice], list[Payment]]:
+        """The invoices that may have a balance on that day or later, their payments and the loose ones."""
+        parts = ["settled_on >= :since", *(["undated AND settled_on < :since"] if undated else [])]
+        return self._with_payments(parts, since=since.isoformat())
+
+    def has_undated(self, since: date) -> bool:
+        """Whether an invoice that `unsettled` passes over may have been paid after that day."""
+        late = f"{_INVOICES} AND undated AND seen_on > :since AND settled_on < :since"
+        return self.sql.exists(late, since=since.isoformat())
+
+    def of_customers(self, names: Sequence[str]) -> tuple[list[Invoice], list[Payment]]:
+        return self._with_payments([f"customer IN {self.sql.listed('names')}"], names=json.dumps(names))
+
+    def numbered(self, number: str) -> list[Invoice]:
+        sources = [f"{_INVOICES} AND number = :number", f"{_INVOICES} AND id = :number AND number <> :number"]
+        return self._read(Invoice, sources, number=number)
+
+    def deposits(self) -> list[Deposit]:
+        return self._read(Deposit, ["book_deposits WHERE company = :company"])
+
+    def notes(self) -> list[Note]:
+        return self._read(Note, ["book_notes WHERE company = :company"])
+
+    def _with_payments(self, parts: list[str], **values: str) -> tuple[list[Invoice], list[Payment]]:
+        sources = [f"{_INVOICES} AND {part}" for part in parts]
+        keys, numbers = (
+            " UNION ALL ".join(f"SELECT {column} FROM {source}" for source in sources)
+            for column in ("coalesce(id, number)", "number")
+        )
+        payments = [f"{STANDING} AND loose"]
+        for kind, reference, among in (("NOT NULL", "invoice_id", keys), ("NULL", "invoice", numbers)):
+            linked = f"{STANDING} AND invoice_id IS {kind}"
+            if self.sql.exists(linked):
+                payments.append(f"{linked} AND {reference} IN ({among}) AND NOT loose")
+        return self._read(Invoice, sources, **values), self._read(Payment, payments, **values)
+
+    def _read[R: Row](self, row: type[R], sources: list[str], **values: str) -> list[R]:
+        key = f"coalesce({'first_id' if row is Deposit else 'id'}, '')"
+        columns = ", ".join(key if name == "key" else name for name in row.__struct_fields__)
+        query = " UNION ALL ".join(f"SELECT {columns} FROM {source}" for source in sources)
+        return msgspec.convert(self.sql.rows(query, **values), list[row], strict=False)
