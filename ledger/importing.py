@@ -68,7 +68,7 @@ def import_files(
     dry_run: bool = False,
     progress: Progress | None = None,
 ) -> ImportResult:
-    """`progress` is told each file's name and the share of it read, and then "" while the books are merged."""
+    """`progress` is told each file's name and the share of it read, then "" while they are merged."""
     tables = read_files(files, options, habits(company, company.policy(), today))
     return import_tables(
         company,

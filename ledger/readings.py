@@ -5,10 +5,11 @@ from datetime import date, timedelta
 from hashlib import blake2b
 from operator import attrgetter
 
-from msgspec import json
+from msgspec import json, structs
 
 from ..receivables.books import RECORDING_DAYS, Books, Customer, Deposit, Invoice, Note, Payment, Query
 from ..receivables.customers import Directory
+from ..storage.book_summary import Summary
 
 
 def widened(query: Query, deposits: Sequence[Deposit]) -> Query:
@@ -19,43 +20,70 @@ def widened(query: Query, deposits: Sequence[Deposit]) -> Query:
     return Query(min(query.since, first - min(timedelta(RECORDING_DAYS), first - date.min)), undated=True)
 
 
+def assemble(
+    invoices: list[Invoice],
+    payments: list[Payment],
+    deposits: list[Deposit],
+    summary: Summary,
+    *,
+    undated_unread: bool = False,
+) -> Books:
+    _give_currency(payments, invoices, summary)
+    return Books(
+        in_order(invoices),
+        _keyed(payments, lambda row: f"{row.date}|{row.amount}|{_whose(row)}|{row.credit}"),
+        _keyed(deposits, lambda row: f"{row.date}|{row.amount}|{row.payer}|{row.currency}"),
+        *(summary.customers, summary.spans, undated_unread, summary.dates_payments, summary.currencies[0]),
+    )
+
+
 def in_order(invoices: list[Invoice]) -> list[Invoice]:
     return _sorted(invoices, attrgetter("number"))
-
-
-def keyed_payments(payments: list[Payment]) -> list[Payment]:
-    return _keyed(payments, lambda row: f"{row.date}|{row.amount}|{_whose(row)}|{row.credit}")
-
-
-def keyed_deposits(deposits: list[Deposit]) -> list[Deposit]:
-    return _keyed(deposits, lambda row: f"{row.date}|{row.amount}|{row.payer}|{row.currency}")
 
 
 def keyed_notes(notes: list[Note]) -> list[Note]:
     return _keyed(notes, lambda row: f"{row.date}|{_whose(row)}|{row.text}")
 
 
+def names_of(customer: Customer, summary: Summary) -> list[str]:
+    """Every name under which the books know a customer."""
+    directory = Directory(summary.customers)
+    key = directory.key(customer.name, customer.id)
+    return sorted({each.name for each in summary.customers if directory.key(each.name, each.id) == key})
+
+
 def account_of(customer: Customer, books: Books) -> Books:
     """One customer's part of a reading that holds at least that."""
     directory = Directory(books.customers)
     key = directory.key(customer.name, customer.id)
-    invoices = [row for row in books.invoices if directory.key(row.customer, row.customer_id) == key]
-    ids, numbers = {row.key for row in invoices}, {row.number for row in invoices}
+
+    def owner(row: Invoice | Payment) -> str:
+        return directory.key(row.customer, row.customer_id)
+
+    def references(rows: list[Invoice]) -> set[tuple[bool, str]]:
+        return {pair for row in rows for pair in ((True, row.key), (False, row.number))}
+
+    invoices = [row for row in books.invoices if owner(row) == key]
+    theirs, others = references(invoices), references([row for row in books.invoices if owner(row) != key])
 
     def is_theirs(payment: Payment) -> bool:
-        if payment.invoice_id:
-            return payment.invoice_id in ids or payer(payment) == key
-        return payer(payment) == key or (payment.invoice in numbers and not is_anothers(payment))
+        named = (bool(payment.invoice_id), payment.invoice_id or payment.invoice or "")
+        return named in theirs if (named in theirs) != (named in others) else owner(payment) == key
 
-    def payer(payment: Payment) -> str:
-        return directory.key(payment.customer, payment.customer_id)
+    return structs.replace(books, invoices=invoices, payments=list(filter(is_theirs, books.payments)))
 
-    def is_anothers(payment: Payment) -> bool:
-        return (payment.invoice, payer(payment)) in issued
 
-    issued = {(row.number, directory.key(row.customer, row.customer_id)) for row in books.invoices}
-    payments = [payment for payment in books.payments if is_theirs(payment)]
-    return Books(invoices, payments, [], books.customers, books.spans, dates_payments=books.dates_payments)
+def _give_currency(payments: list[Payment], invoices: list[Invoice], summary: Summary) -> None:
+    """Money on account is in its customer's currency, though all their invoices may be settled and unread."""
+    unsaid = [row for row in payments if row.currency is None and (row.customer or row.customer_id)]
+    if not unsaid:
+        return
+    known = {row.number for row in invoices}.union(row.key for row in invoices)
+    directory = Directory(summary.customers if summary.billed else ())
+    for row in unsaid:
+        if row.invoice not in known and row.invoice_id not in known:
+            owner = directory.key(row.customer, row.customer_id)
+            row.currency = summary.billed.get(owner, summary.currencies[0])
 
 
 def _whose(row: Payment | Note) -> str | None:

@@ -6,11 +6,10 @@ from typing import Any
 
 from ..errors import InputError
 from ..receivables.books import Books, Customer, Details, Invoice, Query
-from ..storage.book_settling import names_of
 from ..storage.book_sql import reading
 from ..storage.books import BookReader
 from ..storage.company import Company
-from .readings import account_of, in_order, keyed_deposits, keyed_notes, keyed_payments, widened
+from .readings import account_of, assemble, in_order, keyed_notes, names_of, widened
 
 
 class StoredLedger:
@@ -30,15 +29,7 @@ class StoredLedger:
             query = widened(query, deposits)
             invoices, payments = reader.unsettled(query.since, undated=query.undated)
             undated_unread = not query.undated and reader.has_undated(query.since)
-        return Books(
-            in_order(invoices),
-            keyed_payments(payments),
-            keyed_deposits(deposits),
-            reader.summary.customers,
-            reader.summary.spans,
-            undated_unread,
-            reader.summary.dates_payments,
-        )
+        return assemble(invoices, payments, deposits, reader.summary, undated_unread=undated_unread)
 
     def read_detail(self, invoices: Sequence[Invoice]) -> Details:
         with self._reader() as reader:
@@ -46,11 +37,8 @@ class StoredLedger:
 
     def account(self, customer: Customer) -> Books:
         with self._reader() as reader:
-            summary = reader.summary
-            invoices, payments = reader.of_customers(names_of([customer], summary.customers))
-        books = Books(in_order(invoices), keyed_payments(payments), [], summary.customers, summary.spans)
-        books.dates_payments = summary.dates_payments
-        return account_of(customer, books)
+            invoices, payments = reader.of_customers(names_of(customer, reader.summary))
+        return account_of(customer, assemble(invoices, payments, [], reader.summary))
 
     def find(self, number: str) -> list[Invoice]:
         with self._reader() as reader:

@@ -1,4 +1,4 @@
-"""What a stored record becomes when a later file speaks of it. A column that the file lacks erases nothing."""
+"""What a stored record becomes when a later file speaks of it. An absent column erases nothing."""
 
 from collections.abc import Mapping
 from typing import Any

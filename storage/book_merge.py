@@ -111,11 +111,12 @@ class Merge:
         if stage.kind == "invoices" and self.open_items:
             given.setdefault("status", "'open'")  # to be on the list is to be open, whatever came before
         names = stage.table.c.keys()
+        differs = " OR ".join(f"t.{name} IS DISTINCT FROM {value}" for name, value in given.items())
         rows = self.sql.rows(f"""
             SELECT {", ".join([*(f"t.{name}" for name in names), *given.values()])}
             FROM {stage.name} AS s CROSS JOIN pairs CROSS JOIN {stage.table.name} AS t
             WHERE s.seq > {start} AND s.seq <= {start + _AT_ONCE} AND pairs.seq = s.seq AND t.pk = pairs.pk
-            AND ({" OR ".join(f"t.{name} IS DISTINCT FROM {value}" for name, value in given.items()) or "FALSE"})
+            AND ({differs or "FALSE"})
         """)
         before: list[Record] = []
         after: list[Record] = []

@@ -44,15 +44,16 @@ def superseded(stage: Stage) -> str | None:
     reshaped = " UNION ".join(
         f"""SELECT t.pk, t.number, s.line FROM {stage.name} AS s JOIN book_invoices AS t ON {same}
         WHERE {stage.stored} AND (t.instalment = 0) <> ({stage.value("instalment")} = 0) AND {UNCLAIMED}"""
-        for same in ("t.id = s.id", _same_number(stage))
+        for same in (f"t.id = s.id AND t.type = {stage.value('type')}", _same_number(stage))
     )
     if "instalment" not in stage.present:
         for _, number, line in stage.sql.rows(f"{reshaped} LIMIT 1"):
             raise InputError(
                 f"{stage.file}, line {line}: invoice {number} is in the books in instalments, and this file "
                 "has no instalment column. Add the column; an empty cell replaces the instalments.",
-                f"{stage.file} {line}行目: 請求書 {number} は分割払いとして登録されていますが、このファイルには"
-                "分割回（instalment）の列がありません。列を追加してください。空欄にすると分割を置き換えます。",
+                f"{stage.file} {line}行目: 請求書 {number} は分割払いとして登録されていますが、"
+                "このファイルには分割回（instalment）の列がありません。列を追加してください。"
+                "空欄にすると分割を置き換えます。",
             )
     return f"t.pk IN (SELECT pk FROM ({reshaped}) AS reshaped)"
 
@@ -62,10 +63,18 @@ def _same_number(stage: Stage) -> str:
     return f"t.number = {number} AND t.type = {kind} AND (s.id IS NULL OR t.id IS NULL)"
 
 
+def _is_same_series(stage: Stage) -> str:
+    sales = "IN ('invoice', 'quote')"
+    return f"t.number = {stage.value('number')} OR (t.type {sales} AND {stage.value('type')} {sales})"
+
+
 def _pair_invoices(stage: Stage) -> None:
     part = f"t.instalment = {stage.value('instalment')}"
     if "id" in stage.present:
-        _join(stage, f"t.id = s.id AND {part}")
+        # A quote may become an invoice under its id, but credit notes often have a series of their own.
+        kind = stage.value("type")
+        _join(stage, f"t.id = s.id AND {part} AND t.type = {kind}")
+        _join(stage, f"t.id = s.id AND {part} AND ({_is_same_series(stage)})")
     _join(stage, f"{_same_number(stage)} AND {part} AND t.customer = s.customer")
     _join(stage, f"{_same_number(stage)} AND {part}")
     for side in ("seq", "pk"):

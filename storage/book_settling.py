@@ -4,15 +4,16 @@ This is only a filter: `receivables` does the accounting. Whatever is in doubt s
 """
 
 import json
+from collections.abc import Sequence
 
-from ..receivables.books import Customer
-from ..receivables.customers import Directory
 from .book_sql import Sql
 from .book_summary import Summary
 
 OPEN = "'9999-12-31'"
 _ALWAYS = "'0001-01-01'"
 STANDING = "book_payments WHERE company = :company AND status = 'paid'"
+_MINE = "book_invoices WHERE company = :company"
+_ASIDE = "(i.status IN ('draft', 'void') OR i.type IN ('quote', 'bill'))"
 
 # What an invoice's own row says has been paid. `book_corrections.stated` is the same in Python.
 _STATED = """CASE WHEN i.balance IS NOT NULL THEN i.amount - i.balance
@@ -31,17 +32,16 @@ def settling(sql: Sql, columns: str, invoices: str) -> str:
         f"coalesce(by_id.{name}, by_number.{name})" for name in ("net", "last", "low", "one", "other")
     )
     ahead = f"{_STATED} > coalesce({net}, 0)"
-    aside = "(i.status IN ('draft', 'void') OR i.type IN ('quote', 'bill'))"
     return f"""
         SELECT {columns}, CASE
             WHEN i.instalment > 0 THEN {OPEN}
-            WHEN {aside} AND {net} IS NULL THEN {_ALWAYS}
-            WHEN {aside} OR i.type = 'credit' OR {greatest}({_STATED}, coalesce({net}, 0)) <> i.amount
+            WHEN {_ASIDE} THEN {_ALWAYS}
+            WHEN i.type = 'credit' OR {greatest}({_STATED}, coalesce({net}, 0)) <> i.amount
                 OR {least} < 0 OR {first_currency} <> i.currency OR {last_currency} <> i.currency
                 OR (by_id.ref IS NOT NULL AND by_number.ref IS NOT NULL) THEN {OPEN}
             ELSE {greatest}(coalesce({last}, {_ALWAYS}), coalesce(i.issue_date, {_ALWAYS}),
                 coalesce(i.paid_date, {_ALWAYS}))
-            END AS settled_on, i.paid_date IS NULL AND {ahead} AND NOT {aside} AS undated
+            END AS settled_on, i.paid_date IS NULL AND {ahead} AND NOT {_ASIDE} AS undated
         FROM ({invoices}) AS i
         LEFT JOIN ({_sums("invoice_id", "IS NOT NULL")}) AS by_id ON by_id.ref = coalesce(i.id, i.number)
         LEFT JOIN ({_sums("invoice", "IS NULL")}) AS by_number ON by_number.ref = i.number
@@ -49,14 +49,15 @@ def settling(sql: Sql, columns: str, invoices: str) -> str:
 
 
 def _sums(reference: str, has_id: str) -> str:
-    return f"""SELECT {reference} AS ref, sum(amount) AS net, max(date) AS last, min(amount) AS low,
+    amount = "CASE WHEN credit THEN abs(amount) ELSE amount END"
+    return f"""SELECT {reference} AS ref, sum({amount}) AS net, max(date) AS last, min({amount}) AS low,
             min(currency) AS one, max(currency) AS other
         FROM {STANDING} AND invoice_id {has_id} GROUP BY {reference}"""
 
 
 def settle(sql: Sql, which: str) -> None:
     """Work the day out again for the invoices that meet a condition."""
-    rows = f"book_invoices WHERE company = :company AND ({which})"
+    rows = f"{_MINE} AND ({which})"
     if not sql.exists(rows):
         return
     fresh = settling(sql, "i.pk, i.settled_on AS was, i.undated AS was_undated", f"SELECT * FROM {rows}")
@@ -69,47 +70,47 @@ def settle(sql: Sql, which: str) -> None:
 
 
 def raise_doubts(sql: Sql, summary: Summary) -> None:
-    """Keep open the invoices whose payments cannot be told from their own row and references."""
+    """Keep open the invoices that cannot be understood from their own row and payments alone."""
     _mark_loose(sql)
-    invoices = "book_invoices WHERE company = :company"
-    shared = f"SELECT number FROM {invoices} GROUP BY number HAVING count(*) > 1"
-    _keep_open(sql, "number", f"({shared})")
-    for column, reference in (("number", "invoice"), ("number", "invoice_id"), ("id", "invoice")):
-        _keep_open(sql, column, f"(SELECT {reference} FROM {STANDING} AND loose)")
-    if sql.exists(f"{invoices} AND id IS NOT NULL") and sql.exists(f"{invoices} AND id IS NULL"):
-        both = f"(SELECT number FROM {invoices} AND id IS NULL INTERSECT SELECT id FROM {invoices})"
+    for column in ("number", "id"):
+        shared = f"SELECT {column} FROM {_MINE} AND {column} IS NOT NULL GROUP BY 1 HAVING count(*) > 1"
+        _keep_open(sql, column, shared)
+        for reference in ("invoice", "invoice_id"):
+            _keep_open(sql, column, f"SELECT {reference} FROM {STANDING} AND loose")
+    if sql.exists(f"{_MINE} AND id IS NOT NULL") and sql.exists(f"{_MINE} AND id IS NULL"):
+        both = f"SELECT number FROM {_MINE} AND id IS NULL INTERSECT SELECT id FROM {_MINE}"
         _keep_open(sql, "id", both)
         _keep_open(sql, "number", both)
     if summary.carrying:
-        names = json.dumps(names_of(summary.carrying, summary.customers))
-        _keep_open(sql, "customer", sql.listed("names"), names=names)
+        _keep_open(sql, "customer", f"SELECT * FROM {sql.listed('names')} AS names", summary.carrying)
+    # A possible duplicate is one even if its twin was paid long ago.
+    whose = "coalesce(customer_id, customer)"
+    if summary.variants:
+        whose = f"CASE WHEN customer IN {sql.listed('names')} THEN '' ELSE {whose} END"
+    look = f"amount, due_date, coalesce(issue_date, {_ALWAYS}), {whose}"
+    alike = f"SELECT {look} FROM {_MINE} GROUP BY 1, 2, 3, 4 HAVING count(*) > 1"
+    _keep_open(sql, f"({look})", alike, summary.variants)
 
 
-def names_of(wanted: list[Customer], everyone: list[Customer]) -> list[str]:
-    """Every name under which these customers appear."""
-    directory = Directory(everyone)
-    keys = {directory.key(customer.name, customer.id) for customer in wanted}
-    return sorted({each.name for each in everyone if directory.key(each.name, each.id) in keys})
-
-
-def _keep_open(sql: Sql, column: str, among: str, **values: str) -> None:
+def _keep_open(sql: Sql, what: str, among: str, names: Sequence[str] = ()) -> None:
     sql.run(
         f"""UPDATE book_invoices SET settled_on = {OPEN}
-        WHERE company = :company AND {column} IN {among} AND settled_on <> {OPEN}""",
-        **values,
+        WHERE company = :company AND {what} IN ({among}) AND settled_on <> {OPEN}""",
+        names=json.dumps(names),
     )
 
 
 def _mark_loose(sql: Sql) -> None:
-    absent = "NOT EXISTS (SELECT 1 FROM book_invoices AS i WHERE i.company = :company AND {})".format
-    tests = {
-        "p.invoice_id IS NULL": [absent("i.number = p.invoice")],
-        "p.invoice_id IS NOT NULL": [
-            absent("i.id = p.invoice_id"),
-            absent("i.number = p.invoice_id AND i.id IS NULL AND coalesce(p.invoice, i.number) = i.number"),
-        ],
-    }
+    """Flag the payments that do not plainly name a live invoice. Every search returns them."""
+    live = f"book_invoices AS i WHERE i.company = :company AND NOT {_ASIDE}"
+    absent = f"NOT EXISTS (SELECT 1 FROM {live} AND {{}})".format
+    by_id = absent("i.id = p.invoice_id")
+    by_number = absent(
+        "i.number = p.invoice_id AND i.id IS NULL AND coalesce(p.invoice, i.number) = i.number"
+    )
     sql.run("UPDATE book_payments SET loose = FALSE WHERE company = :company AND loose")
-    for which, absences in tests.items():
-        sql.run(f"""UPDATE book_payments AS p SET loose = TRUE
-            WHERE p.company = :company AND {which} AND {" AND ".join(absences)}""")
+    for which in (
+        f"p.invoice_id IS NULL AND {absent('i.number = p.invoice')}",
+        f"p.invoice_id IS NOT NULL AND {by_id} AND {by_number}",
+    ):
+        sql.run(f"UPDATE book_payments AS p SET loose = TRUE WHERE p.company = :company AND {which}")

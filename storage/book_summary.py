@@ -1,18 +1,57 @@
 """Facts about the whole of the books, worked out by each import so that no review has to read every row."""
 
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import Any
+
 import msgspec
 from msgspec import Struct, field
 
-from ..receivables.books import Customer, Kind, Span
+from ..receivables.books import Customer, Span
+from ..receivables.customers import Directory
 from .book_sql import Sql
 
 
 class Summary(Struct):
     customers: list[Customer] = field(default_factory=list[Customer])  # listed, then named on invoices
-    carrying: list[Customer] = field(default_factory=list[Customer])  # with a carried-forward amount
     currencies: list[str] = field(default_factory=list[str])  # of invoices, so empty if there are none
     spans: list[Span] = field(default_factory=list[Span])
     dates_payments: bool = False
+    # Customer key: currency, for those who are never billed in the first of `currencies`.
+    billed: dict[str, str] = field(default_factory=dict[str, str])
+    carrying: list[str] = field(default_factory=list[str])  # names of those who carry a balance forward
+    variants: list[str] = field(default_factory=list[str])  # names of those whom rows name in several ways
+
+
+def summarize(
+    listed: list[Customer], named: Iterable[Sequence[Any]], ranges: Sequence[Sequence[Any]], dated: bool
+) -> Summary:
+    """`named` has the name, id, currency and carried amount on invoices. `ranges` has the first and last
+    day of invoices, payments and deposits. `dated` says whether any invoice has a paid date."""
+    named = set(map(tuple, named))
+    pairs = {(name, id) for name, id, _, _ in named}
+    others = [Customer(*pair) for pair in pairs - {(each.name, each.id) for each in listed}]
+    customers = [*sorted(listed, key=_order), *sorted(others, key=_order)]
+    directory = Directory(customers)
+    keys = {pair: directory.key(*pair) for pair in pairs}
+    currencies = sorted({currency for _, _, currency, _ in named})
+    billed = {keys[row[:2]]: row[2] for row in sorted(named, key=lambda row: row[2], reverse=True)}
+    carriers = {keys[name, id] for name, id, _, carried in named if carried}
+    spellings = Counter(key for key, _ in {(key, id or name) for (name, id), key in keys.items()})
+    spans = [
+        msgspec.convert({"kind": kind, "first": first, "last": last}, Span)
+        for kind, (first, last) in zip(("invoices", "payments", "deposits"), ranges, strict=True)
+    ]
+    return Summary(
+        *(customers, currencies, spans, dated or spans[1].first is not None),
+        billed={key: currency for key, currency in billed.items() if currency != currencies[0]},
+        carrying=sorted({name for (name, _), key in keys.items() if key in carriers}),
+        variants=sorted({name for (name, _), key in keys.items() if spellings[key] > 1}),
+    )
+
+
+def _order(customer: Customer) -> tuple[str, ...]:
+    return customer.name, customer.id or "", customer.kana or "", customer.email or ""
 
 
 def load(sql: Sql) -> Summary:
@@ -21,42 +60,20 @@ def load(sql: Sql) -> Summary:
 
 
 def refresh(sql: Sql) -> Summary:
-    mine = "WHERE company = :company"
+    mine, day = "WHERE company = :company", "coalesce(issue_date, due_date)"
+    listed = sql.rows(f"SELECT name, id, kana, email FROM book_customers {mine}")
     named = sql.rows(
         f"SELECT DISTINCT customer, customer_id, currency, carried_forward <> 0 FROM book_invoices {mine}"
     )
-    listed = sql.rows(f"SELECT name, id, kana, email FROM book_customers {mine}")
-    day = "coalesce(issue_date, due_date)"
     [(*issued, dated)] = sql.rows(
         f"SELECT min({day}), max({day}), count(paid_date) FROM book_invoices {mine}"
     )
     [paid] = sql.rows(f"SELECT min(date), max(date) FROM book_payments {mine} AND status = 'paid'")
     [deposited] = sql.rows(f"SELECT min(date), max(date) FROM book_deposits {mine}")
-    ranges: dict[Kind, tuple[object, ...]] = {"invoices": (*issued,), "payments": paid, "deposits": deposited}
-    summary = Summary(
-        customers=everyone([Customer(*row) for row in listed], [Customer(*row[:2]) for row in named]),
-        carrying=[Customer(name, id) for name, id, _, carries in named if carries],
-        currencies=sorted({currency for _, _, currency, _ in named}),
-        spans=[
-            msgspec.convert({"kind": kind, "first": first, "last": last}, Span)
-            for kind, (first, last) in ranges.items()
-        ],
-        dates_payments=bool(dated or paid[0]),
-    )
+    summary = summarize([Customer(*row) for row in listed], named, (issued, paid, deposited), dated > 0)
     sql.run(f"DELETE FROM book_summaries {mine}")
     sql.run(
         "INSERT INTO book_summaries (company, summary) VALUES (:company, :summary)",
         summary=msgspec.json.encode(summary).decode(),
     )
     return summary
-
-
-def everyone(listed: list[Customer], named: list[Customer]) -> list[Customer]:
-    """The customer list, then those whom only invoices name so, in an order that no database decides."""
-    known = {(customer.name, customer.id) for customer in listed}
-    others = {(each.name, each.id): each for each in named if (each.name, each.id) not in known}
-    return [*sorted(listed, key=_order), *sorted(others.values(), key=_order)]
-
-
-def _order(customer: Customer) -> tuple[str, ...]:
-    return customer.name, customer.id or "", customer.kana or "", customer.email or ""
