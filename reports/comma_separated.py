@@ -8,7 +8,7 @@ from itertools import repeat
 from ..receivables.money import writer
 from ..receivables.policy import Language
 from ..receivables.report import Report
-from .table import Column, Table
+from .table import Column, Table, rewritten
 from .view import View
 
 # Japanese Excel takes the full-width signs for the start of a formula too.
@@ -39,4 +39,4 @@ def _cells(table: Table, column: Column) -> list[str]:
     texts = column.texts(table.rows, "en", money=writer, count="d")
     if column.kind != "text" or column.words:
         return texts
-    return [f"'{text}" if text.lstrip().startswith(_FORMULA_STARTS) else text for text in texts]
+    return rewritten(texts, lambda text: f"'{text}" if text.lstrip().startswith(_FORMULA_STARTS) else text)

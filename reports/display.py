@@ -9,7 +9,6 @@ from ..receivables.policy import Language
 from ..receivables.report import Report
 from .table import Column, Table
 from .tables import Tables
-
 lazy from .page import report_fragment
 
 if TYPE_CHECKING:

@@ -10,7 +10,7 @@ from ..errors import InputError
 from ..receivables.policy import Language
 from ..receivables.report import Report
 from .shape import report_shape
-
+from .text import plain_json
 lazy from .comma_separated import report_csv
 lazy from .page import report_page
 lazy from .workbook import report_workbook
@@ -34,7 +34,8 @@ def render(report: Report, suffix: str, language: Language | None = None) -> byt
             # Without the byte-order mark, Japanese Excel reads the file as Shift_JIS.
             return report_csv(report, language).encode("utf-8-sig")
         case _:
-            return msgspec.json.encode(report_shape(report, language)) + b"\n"
+            document = msgspec.json.encode(report_shape(report, language)).decode()
+            return f"{plain_json(document)}\n".encode()
 
 
 def check_target(path: str | Path) -> None:

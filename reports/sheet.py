@@ -19,6 +19,8 @@ INK, MUTED, ACCENT, WARNING = "#1F3A5F", "#5B6675", "#3F76B5", "#9A5B00"
 _EPOCH = dt.date(1899, 12, 30)
 _FIRST_TRUE_DAY = dt.date(1900, 3, 1)  # Excel's calendar is wrong before this
 _EXACT_DIGITS = 15  # of an Excel number
+_TALLEST_ROW = 409
+_PADDING = 3
 
 Style = Callable[..., Any]
 
@@ -38,11 +40,13 @@ class Sheet:
 
     def __init__(self, book: Any, style: Style, name: str, language: Language) -> None:
         self.cells = book.add_worksheet(name)
+        self.cells.hide_gridlines(2)
         self.name = name
         self.style = style
         self.date_format = "yyyy/mm/dd" if language == "ja" else "yyyy-mm-dd"
         self.row = 0
         self.widths: list[int] = []
+        self._lines: dict[int, int] = {}
 
     def set_widths(self, widths: list[int]) -> None:
         self.widths = widths
@@ -50,24 +54,37 @@ class Sheet:
             self.cells.set_column(index, index, width)
 
     def sentence(self, text: str, font_size: int = 10, **properties: Any) -> None:
-        """Across the whole sheet. Excel does not fit a merged row to its text, so the height is set here."""
+        """Across the whole sheet."""
         style = self.style(text_wrap=True, font_size=font_size, **properties)
         self.cells.merge_range(self.row, 0, self.row, len(self.widths) - 1, "", style)
         self.cells.write_string(self.row, 0, text, style)
-        lines = math.ceil(cell_len(text) * font_size / 10 / sum(self.widths)) or 1
-        self.cells.set_row(self.row, min(409, lines * font_size * 1.5 + 2))
+        self._make_room(self.row, text, sum(self.widths), font_size)
         self.row += 1
+
+    def _make_room(self, row: int, text: str, width: int, font_size: int = 10) -> None:
+        """Not every program fits a row to its wrapped text, and none fits a merged one."""
+        lines = math.ceil(cell_len(text) * font_size / 10 / width)
+        if lines > self._lines.get(row, 0):
+            self._lines[row] = lines
+            self.cells.set_row(row, min(_TALLEST_ROW, lines * font_size * 1.5 + 2))
 
     def heading(self, text: str, color: str = INK) -> None:
         self.row += 1
         self.sentence(text, 12, bold=True, font_color=color)
 
-    def table(self, table: Table) -> None:
-        self.cells.set_row(self.row, 20)
+    def table(self, table: Table, *, filters: bool = False) -> None:
+        span = (self.row, 0, self.row + len(table.rows), len(table.columns) - 1)
+        # A filter's button takes a line of its own, so that it hides no heading.
+        self.cells.set_row(self.row, 32 if filters else 18)
+        if filters:
+            self.cells.autofilter(*span)
+        # One rule draws every row's line, blank cells included, and survives sorting.
+        lined = self.style(bottom=1, bottom_color="#D5DAE1")
+        self.cells.conditional_format(*span, {"type": "no_errors", "format": lined})
         for index, column in enumerate(table.columns):
             figures = column.kind not in ("text", "date")
-            side = {"align": "right" if figures else "left", "indent": 1}
-            header = self.style(bold=True, font_color="white", bg_color=INK, valign="vcenter", **side)
+            side = {"align": "right" if figures else "left", "valign": "top" if filters else "vcenter"}
+            header = self._padded(bold=True, font_color="white", bg_color=INK, **side)
             self.cells.write_string(self.row, index, column.heading, header)
             self._column(table, column, index)
         self.row += 1 + len(table.rows)
@@ -76,14 +93,19 @@ class Sheet:
         return self.style(indent=1, **properties)
 
     def _column(self, table: Table, column: Column, index: int) -> None:
-        values = enumerate(column.values(table.rows), self.row + 1)
+        cells = column.values(table.rows)
+        values = enumerate(cells, self.row + 1)
         text, number = self.cells.write_string, self.cells.write_number
         match column.kind:
             case "text":
                 style = self._padded(align="left", text_wrap=True, num_format="@")
+                room = self.widths[index] - _PADDING
+                wrapped = {value for value in set(cells) if cell_len(value) > room}
                 for row, value in values:
                     if value:
                         text(row, index, value, style)
+                    if value in wrapped:
+                        self._make_room(row, value, room)
             case "date":
                 style = self._padded(align="left", num_format=self.date_format)
                 for row, value in values:
@@ -113,7 +135,7 @@ class Sheet:
                 return
             exact = to_text(amount, currency)
             shown = style(len(exact.partition(".")[2]))
-            if len(str(abs(amount)).rstrip("0")) <= _EXACT_DIGITS:
+            if fits_a_number(amount):
                 self.cells.write_number(row, index, Decimal(exact), shown)
             else:
                 # As a number it would be rounded.
@@ -122,12 +144,16 @@ class Sheet:
         return write
 
 
-def fitted_width(table: Table, column: Column, longest_text: int = 44) -> int:
+def fits_a_number(amount: int) -> bool:
+    return len(str(abs(amount)).rstrip("0")) <= _EXACT_DIGITS
+
+
+def fitted_width(table: Table, column: Column, longest_text: int) -> int:
     """Room for the widest cell, since Excel shows #### for a figure that does not fit. Long text wraps."""
     if column.kind == "text":
         widest = min(longest_text, max(map(cell_len, set(column.values(table.rows))), default=0))
     elif column.kind == "money":
         widest = max(map(len, column.texts(table.rows, table.language)), default=0)
     else:
-        widest = {"date": 10, "count": 7, "share": 6}[column.kind]
-    return max(widest + 4, cell_len(column.heading) + 6)
+        widest = {"date": 10, "count": 5, "share": 6}[column.kind]
+    return max(widest, cell_len(column.heading)) + _PADDING

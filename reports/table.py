@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
 from typing import Any, Literal, Self
 
 from ..language.value_words import date_in_figures, figure_writer
@@ -11,6 +10,12 @@ from .text import plain
 
 # money: an amount in the row's currency. share: a fraction of 1. A blank cell is None or "".
 Kind = Literal["text", "money", "date", "count", "share"]
+
+
+def rewritten(values: list[Any], write: Callable[[Any], str]) -> list[str]:
+    """Writes each distinct value once: a column mostly repeats its names and dates. None is blank."""
+    texts = {value: "" if value is None else write(value) for value in set(values)}
+    return list(map(texts.__getitem__, values))
 
 
 @dataclass(frozen=True)
@@ -25,8 +30,8 @@ class Column:
         """For people: codes in words, and text made safe. Numbers and dates keep their types."""
         values = self.read(rows)
         if self.words is not None:
-            return [self.words[value] for value in values]
-        return [plain(value) if value else "" for value in values] if self.kind == "text" else values
+            return list(map(self.words.__getitem__, values))
+        return rewritten(values, plain) if self.kind == "text" else values
 
     def texts(
         self,
@@ -43,11 +48,10 @@ class Column:
                 pairs = zip(rows, values, strict=True)
                 return ["" if value is None else money(row.currency)(value) for row, value in pairs]
             case "date":
-                write = cache(date_in_figures)
-                return [write(value, language) if value else "" for value in values]
+                return rewritten(values, lambda day: date_in_figures(day, language))
             case "count" | "share":
                 spec = count if self.kind == "count" else ".1%"
-                return ["" if value is None else format(value, spec) for value in values]
+                return rewritten(values, lambda number: format(number, spec))
 
 
 @dataclass(frozen=True)

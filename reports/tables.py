@@ -186,10 +186,10 @@ class Tables:
         return Column("bucket", self.label("bucket"), "text", _each(lambda row: codes[index(row)]), wording)
 
     def _buckets(self) -> list[Column]:
-        return [
-            Column(code, self.bucket_names[index], "money", _each(lambda row, at=index: row.buckets[at]))
-            for index, code in enumerate(self.summary.buckets)
-        ]
+        def bucket(index: int, code: str) -> Column:
+            return Column(code, self.bucket_names[index], "money", _each(lambda row: row.buckets[index]))
+
+        return [bucket(index, code) for index, code in enumerate(self.summary.buckets)]
 
     def _share(self, field: str) -> Column:
         wholes = {total.currency: total.overdue for total in self.summary.totals}

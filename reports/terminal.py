@@ -35,8 +35,7 @@ def _parts(view: View, wide: bool) -> Iterator[RenderableType]:
         yield from _section(view, section, wide)
     yield Text()
     yield Rule(style="dim")
-    due_today = view.due_today.only("customer", "reference", "currency", "outstanding", "next_action")
-    yield from _listing(view, due_today.head(view.top))
+    yield from _listing(view, view.due_today_brief if wide else _in_two_lines(view.due_today_brief))
     unapplied = view.unapplied.head(view.top)
     yield from _listing(view, unapplied if wide else unapplied.stacked("customer", "text"))
     yield from _listing(view, view.left_out_brief, "bold yellow")
@@ -63,9 +62,12 @@ def _section(view: View, section: Section, wide: bool) -> Iterator[RenderableTyp
     keys = ("customer", "reference", "due_date", "days_overdue", "outstanding", "finding", "next_action")
     invoices = section.invoices.only(*keys)
     if not wide:
-        invoices = invoices.stacked("customer", "reference").stacked("finding", "next_action")
-        invoices = invoices.stacked("days_overdue", "due_date")
+        invoices = _in_two_lines(invoices).stacked("days_overdue", "due_date")
     yield from _listing(view, invoices)
+
+
+def _in_two_lines(invoices: Table) -> Table:
+    return invoices.stacked("customer", "reference").stacked("finding", "next_action")
 
 
 def _bars(amounts: list[int]) -> list[str]:

@@ -17,3 +17,8 @@ def plain(text: str) -> str:
     if text.isprintable():
         return text
     return _UNSAFE.sub("\ufffd", _BREAKS.sub(" ", text))
+
+
+def plain_json(document: str) -> str:
+    """The same JSON values, with what `plain` would remove written as escapes. Takes unindented JSON."""
+    return _UNSAFE.sub(lambda found: f"\\u{ord(found[0]):04x}", document)

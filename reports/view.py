@@ -79,6 +79,11 @@ class View(Tables):
         ]
 
     @property
+    def due_today_brief(self) -> Table:
+        keys = ("customer", "reference", "currency", "outstanding", "finding", "next_action")
+        return self.due_today.only(*keys).head(self.top)
+
+    @property
     def left_out_is_long(self) -> bool:
         return len(self.report.left_out) > FIRST_PAGE_ROWS
 

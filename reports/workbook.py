@@ -10,7 +10,7 @@ import xlsxwriter
 from ..errors import LimitError
 from ..receivables.policy import Language
 from ..receivables.report import Report
-from .sheet import ACCENT, INK, MUTED, WARNING, Sheet, fitted_width, styles
+from .sheet import ACCENT, INK, MUTED, WARNING, Sheet, fits_a_number, fitted_width, styles
 from .table import Table
 from .view import View
 
@@ -56,22 +56,23 @@ def _whole(table: Table) -> Table:
     if len(table.rows) > MAX_ROWS:
         raise LimitError(
             f"A worksheet holds {MAX_ROWS:,} rows, and this report has {len(table.rows):,}. Save it as .csv.",
-            f"Excelの上限（{MAX_ROWS:,}行）を超えています（{len(table.rows):,}行）。.csv で保存してください。",
+            f"{len(table.rows):,}行あり、Excelの上限を超えています。.csv で保存してください。",
         )
     return table.head(None)
 
 
 def _list(sheet: Sheet, table: Table) -> None:
     """The header is the first row, so that filters, pivot tables and other programs find it."""
-    sheet.set_widths([fitted_width(table, column) for column in table.columns])
-    sheet.table(table)
-    last = (len(table.rows), len(table.columns) - 1)
+    sheet.set_widths([fitted_width(table, c, 80 if c.key == "evidence" else 40) for c in table.columns])
+    sheet.table(table, filters=True)
     sheet.cells.freeze_panes(1, 2)
-    sheet.cells.autofilter(0, 0, *last)
     sheet.cells.ignore_errors({"number_stored_as_text": "A1:XFD1048576"})
     sheet.cells.repeat_rows(0)
     sheet.cells.set_landscape()
-    sheet.cells.hide_gridlines(0)  # 0 shows them, on paper too
+    keys = [column.key for column in table.columns]
+    if "next_action" in keys:
+        # With the evidence and ids that follow, the print would be too small to read.
+        sheet.cells.print_area(0, 0, len(table.rows), keys.index("next_action"))
 
 
 def _summary(book: Any, sheet: Sheet, view: View) -> None:
@@ -79,11 +80,10 @@ def _summary(book: Any, sheet: Sheet, view: View) -> None:
     totals = view.totals.only(*keys)
     if view.no_comparison:
         totals = totals.without("previous_overdue", "change")
-    breakdowns = [(section, section.ages, section.findings) for section in view.sections]
-    tables = [totals, view.left_out_brief, *(table for _, *pair in breakdowns for table in pair)]
+    sections = [section for section in view.sections if section.total.overdue]
+    tables = [totals, view.left_out_brief, *(s.ages for s in sections), *(s.findings for s in sections)]
     wanted = [[fitted_width(table, column, 24) for column in table.columns] for table in tables]
-    sheet.set_widths([max(widths) for widths in zip_longest([15] * len(keys), *wanted, fillvalue=0)])
-    sheet.cells.hide_gridlines(2)
+    sheet.set_widths([max(widths) for widths in zip_longest([14] * len(keys), *wanted, fillvalue=0)])
 
     sheet.sentence(view.title, 18, bold=True, font_color=INK)
     sheet.sentence("  |  ".join(filter(None, (view.company, view.draft))), font_color=MUTED)
@@ -96,14 +96,13 @@ def _summary(book: Any, sheet: Sheet, view: View) -> None:
     if view.no_comparison:
         sheet.sentence(view.no_comparison, font_color=MUTED)
     _warnings(sheet, view)
-    for section, ages, findings in breakdowns:
-        if section.total.overdue:
-            sheet.heading(f"{ages.title} ({section.total.currency})")
-            top = sheet.row
-            sheet.table(ages)
-            sheet.heading(f"{findings.title} ({section.total.currency})")
-            sheet.table(findings)
-            _chart(book, sheet, ages, top)
+    for section in sections:
+        top = sheet.row + 2  # past the heading and the gap above it
+        for table in (section.ages, section.findings):
+            sheet.heading(f"{table.title} ({section.total.currency})")
+            sheet.table(table)
+        if all(map(fits_a_number, section.total.buckets)):  # a chart would draw the others as zero
+            _chart(book, sheet, section.ages, top)
     _sentences(sheet, view.label("coverage"), view.coverage, INK)
 
 
@@ -145,7 +144,7 @@ def _chart(book: Any, sheet: Sheet, ages: Table, top: int) -> None:
     chart.set_title({"none": True})
     chart.set_legend({"none": True})
     chart.set_chartarea({"border": {"none": True}})
-    chart.set_size({"width": 7 * sum(sheet.widths[_CHART_COLUMN:]) - 10, "height": 20 * (sheet.row - top)})
+    chart.set_size({"width": 7 * sum(sheet.widths[_CHART_COLUMN:]) - 10, "height": 18 * (sheet.row - top)})
     sheet.cells.insert_chart(top, _CHART_COLUMN, chart, {"x_offset": 12, "description": ages.title})
 
 
