@@ -2,6 +2,7 @@
 
 import datetime as dt
 from bisect import bisect_left, bisect_right
+from collections import Counter
 from collections.abc import Callable, Container, Iterator, Sequence
 from itertools import accumulate, combinations, groupby, pairwise
 from typing import NamedTuple
@@ -9,7 +10,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from .books import Row
-from .shortfalls import USUAL_YEN_FEES
+from .shortfalls import usual_fees
 
 NEVER = dt.date.max.toordinal()
 
@@ -18,8 +19,8 @@ _SINGLE, _STATEMENT, _RUN, _SUBSET = 0, 1, 2, 3
 _USUAL_FEE, _WITHHELD, _ODD_FEE, _EARLY = 2, 2, 5, 2
 # Search all the money at one limit before the next, so that a plain fit is never lost to a strained one.
 EXACT, PLAIN, ANY = 1, 4, 12
-LIMITS = (0, EXACT, 2, PLAIN, ANY)
 
+_HABIT = 4  # payments
 _LONGEST_RUN = 4
 _SUBSET_ITEMS = 10
 _SCANNED = 24  # entries looked at in any one list
@@ -66,7 +67,8 @@ class Pool:
         self.taken = [False] * len(items)
         self.ceiling = ceiling
         self._currency = currency
-        self.usual_fees = frozenset(fee for fee in USUAL_YEN_FEES if fee <= ceiling and currency == "JPY")
+        self.usual_fees = usual_fees(currency, ceiling)
+        self._habit = 0
         self._nearest = nearest
         self._ways = 1 + max((len(item.withheld) for item in items), default=0)
         self.open = list(range(len(items)))
@@ -83,6 +85,19 @@ class Pool:
     def net(self, at: int, way: int) -> int:
         item = self.items[at]
         return item.amount - item.withheld[way - 1] if way and item.withheld else item.amount
+
+    def learn_habit(self, amounts: Sequence[int]) -> None:
+        """If nearly all these payments are short by one fee, that fee is what counts as exact."""
+        if len(amounts) < _HABIT or not self.ceiling:
+            return
+        sums, sample = self._index(0)[0], amounts[:: len(amounts) // 60 + 1]
+        fees: Counter[int] = Counter()
+        for amount in set(sample):
+            near = sums[bisect_left(sums, amount) : bisect_right(sums, amount + self.ceiling)]
+            fees.update(total - amount for total in near)
+        fee = min(fees, key=lambda fee: (-fees[fee], fee), default=0)
+        if fees[fee] >= max(0.8 * len(set(sample)), _HABIT):
+            self._habit = fee
 
     def take(self, items: Sequence[int]) -> None:
         for at in items:
@@ -143,8 +158,11 @@ class Pool:
         return all(not self.items[at].follows or self.taken[at - 1] or at - 1 in items for at in items)
 
     def _deduction(self, fee: int, way: int, fees: int) -> int:
-        usual = fee in self.usual_fees or (fees > 1 and fee % fees == 0 and fee // fees in self.usual_fees)
-        return (_WITHHELD if way else 0) + (0 if not fee else _USUAL_FEE if usual else _ODD_FEE)
+        cost = _WITHHELD if way else 0
+        if fee == self._habit * fees:
+            return cost
+        each = (fee, fee // fees) if fees > 1 and fee % fees == 0 else (fee,)
+        return cost + (_USUAL_FEE if any(one in (0, *self.usual_fees) for one in each) else _ODD_FEE)
 
     def _fit(
         self, items: Sequence[int], cost: int, way: int, fee: int, day: int, chance: bool
@@ -165,12 +183,12 @@ class Pool:
         self, amount: int, day: int, limit: int, barred: Container[str], way: int, fees: int
     ) -> Iterator[Fit]:
         sums, bundles = self._index(way)
-        most = self.ceiling * fees if limit >= _USUAL_FEE else 0
-        near = sums[
-            (start := bisect_left(sums, amount)) : min(bisect_right(sums, amount + most), start + _SCANNED)
-        ]
-        if len(near) == _SCANNED:
-            near = sorted({*near, *(amount + fee for fee in self.usual_fees if amount + fee in bundles)})
+        if limit < _USUAL_FEE:
+            near = [total for total in (amount + self._habit * fees,) if total in bundles]
+        else:
+            near = sums[bisect_left(sums, amount) : bisect_right(sums, amount + self.ceiling * fees)]
+        if len(near) > _SCANNED:
+            near = [total for total in near if self._deduction(total - amount, 0, fees) < _ODD_FEE]
         crowded = bool(near) and self._crowded(sums, amount)
         for total in near:
             fee = total - amount

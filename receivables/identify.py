@@ -1,9 +1,10 @@
 """Whose name a payer's is."""
 
 import re
+import unicodedata
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 lazy from rapidfuzz import fuzz
@@ -31,11 +32,15 @@ class Identity(NamedTuple):
     customers: tuple[str, ...] = ()
     basis: Basis = ""
 
+    @property
+    def owner(self) -> str:
+        return self.customers[0] if self.basis and len(self.customers) == 1 else ""
+
 
 class _Spellings:
     """Customers by the keys of their names, which are compared after `blur`."""
 
-    def __init__(self, pairs: Iterable[tuple[str, str]], blur: Callable[[str], str] = str) -> None:
+    def __init__(self, pairs: Iterable[tuple[str, str]], blur: Callable[[str], str]) -> None:
         self.blur = blur
         self._owners: dict[str, set[str]] = {}
         for key, customer in pairs:
@@ -64,7 +69,9 @@ class Payers:
             key: [parse(text) for text in (customer.name, customer.kana) if text]
             for key, customer in directory.customers.items()
         }
-        self._written = _Spellings((name.key, key) for key, names in self._names.items() for name in names)
+        self._keys = [(name.key, key) for key, names in self._names.items() for name in names]
+        # Decomposed, so that a name cut between a kana and its voicing mark still starts the whole one.
+        self._written = _Spellings(self._keys, partial(unicodedata.normalize, "NFD"))
 
     def by_name(self, text: str, payer: Name, *, cut: bool) -> Identity:
         """`cut` says that the text fills the statement's field, so it may have gone on."""
@@ -93,7 +100,7 @@ class Payers:
 
     @cached_property
     def _sounds(self) -> _Spellings:
-        return _Spellings(((name.key, key) for key, names in self._names.items() for name in names), sound)
+        return _Spellings(self._keys, sound)
 
     @cached_property
     def _read(self) -> _Spellings:
@@ -124,13 +131,11 @@ class Payers:
         begun = {customer for _, customers in longer for customer in customers}
         if exact := spellings.exactly(key):
             return _identity(exact | begun if cut else exact, basis)
-        if (
-            len(key) >= 5
-            and begun
-            and (cut or all(len(spellings.blur(key)) >= 0.75 * len(whole) for whole, _ in longer))
-        ):
+        long = cut or len(key) >= (10 if has_kana(key) else 16)
+        most = all(len(spellings.blur(key)) >= 0.75 * len(whole) for whole, _ in longer)
+        if len(key) >= 5 and begun and (long or most):
             return _identity(begun, basis)
-        for whole in _whole_names(payer):
+        for whole in _whole_names(payer, cut=long):
             if exact := spellings.exactly(whole):
                 return _identity(exact, basis)
         within = (spellings.exactly(key[:end]) for end in range(len(key) - 1, 3, -1))
@@ -164,12 +169,15 @@ def _identity(customers: set[str], basis: Basis) -> Identity:
     return Identity(tuple(sorted(customers)), basis) if 0 < len(customers) <= _MOST_CANDIDATES else Identity()
 
 
-def _whole_names(payer: Name) -> Iterator[str]:
+def _whole_names(payer: Name, *, cut: bool = False) -> Iterator[str]:
     """The name without what may stand around it: a reference, a branch or a representative."""
     words = payer.words[:_MOST_WORDS]
     starts = [0] + [at + 1 for at, word in enumerate(words[:3]) if word.isdigit()]
     for start in starts:
         for end in range(len(words), start, -1):
             rest = "".join(words[end:])
-            if not rest or end == payer.closed or _ADDITION.search(rest):
-                yield "".join(words[start:end])
+            name = "".join(words[start:end])
+            # Kana names are written without spaces, so what follows one is a branch that was cut short.
+            branch = cut and bool(payer.form) and len(name) >= 6 and has_kana(name)
+            if not rest or end == payer.closed or branch or _ADDITION.search(rest):
+                yield name

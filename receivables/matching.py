@@ -1,21 +1,31 @@
 """Which open invoices unapplied money is for."""
 
+import datetime as dt
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 
 from .cash import Debt, Fund, Match, Share
-from .fits import ANY, EXACT, LIMITS, NEVER, Fit, Item, Pool, groups
+from .fits import ANY, EXACT, NEVER, PLAIN, Fit, Item, Pool, groups
 from .memory import Memory
 from .policy import Policy
 from .references import Numbers, has_digits
-from .shortfalls import USUAL_YEN_FEES, shortfall, withholdings
+from .shortfalls import shortfall, withholdings
 
 _LONGEST_TERMS = 62  # days before its due date that an invoice with no issue date is taken to exist
+_ON_TIME = 12  # days before its due date that a payer may settle an invoice
+_LARGE = 30  # open invoices
+_FEW = 8  # funds
 _MOST_SHOWN = 8  # invoices that one doubtful deposit puts before a person
 
 
-def match(debts: Sequence[Debt], funds: Sequence[Fund], memory: Memory, policy: Policy) -> list[Match]:
-    """Sure matches use each fund, and each invoice or instalment, once. Unsure ones name what is left."""
+def match(
+    debts: Sequence[Debt], funds: Sequence[Fund], memory: Memory, policy: Policy, as_of: dt.date | None = None
+) -> list[Match]:
+    """Sure matches use each fund, and each invoice or instalment, once. Unsure ones name what is left.
+
+    With `as_of`, money that came just in time for an invoice not yet overdue is not surely for an older equal.
+    """
     accounts = Accounts(debts, memory, policy)
     funds = sorted((fund for fund in funds if fund.amount > 0), key=lambda fund: (_day(fund), fund.key))
     owned: dict[tuple[str, str], list[Fund]] = defaultdict(list)
@@ -28,7 +38,7 @@ def match(debts: Sequence[Debt], funds: Sequence[Fund], memory: Memory, policy: 
     matches: list[Match] = []
     for (customer, currency), theirs in owned.items():
         if account := accounts.of(customer, currency):
-            matches += account.settle(theirs)
+            matches += _Settling(account, theirs).matches(as_of)
     for fund in doubtful:
         for customer in (fund.customer,) if fund.customer else fund.maybe:
             if (account := accounts.of(customer, fund.currency)) and (fit := account.find(fund, ANY)):
@@ -66,127 +76,41 @@ class Account:
         )
         self._customer, self._currency = debts[0].customer, debts[0].currency
         self._rejected = rejected
-        self._items = [item for debt in self._debts for item in _items(debt, policy)]
-        self._pool = Pool(self._items, self._currency, policy.fee_ceiling(self._currency))
-        self._numbers: Numbers[int] | None = None
+        self.items = [item for debt in self._debts for item in _items(debt, policy)]
+        self.pool = Pool(self.items, self._currency, policy.fee_ceiling(self._currency))
+
+    def barred(self, funds: Iterable[Fund]) -> set[str]:
+        return {invoice for fund in funds for invoice in self._rejected.get(fund.key, ())}
 
     def find(self, fund: Fund, limit: int) -> Fit | None:
-        barred = self._rejected.get(fund.key, ())
-        return self._pool.find(fund.amount, _day(fund), limit, barred, fees=_transfers([fund]))
+        return self.pool.find(fund.amount, _day(fund), limit, self.barred([fund]), fees=_transfers([fund]))
 
-    def settle(self, funds: list[Fund]) -> list[Match]:
-        """Matches the customer's own funds, the best evidence first."""
-        matches: list[Match] = []
-        spent: set[str] = set()
+    def payable(self, fund: Fund) -> list[int]:
+        return self.pool.payable(_day(fund), self.barred([fund]))
 
-        def left() -> list[Fund]:
-            return [fund for fund in funds if fund.key not in spent]
-
-        def apply(paying: list[Fund], fit: Fit | None) -> None:
-            if fit and fit.clear and all(_bears_out(fund, fit) for fund in paying):
-                matches.extend(self._covered(paying, fit))
-                spent.update(fund.key for fund in paying)
-
-        named: dict[str, list[int]] = {}
-        for fund in funds:
-            quoted = self._quoted(fund)
-            apply([fund], self._among(fund, list(quoted)))
-            if distinct := [at for at in quoted if quoted[at]]:
-                named[fund.key] = distinct
-
-        def as_named(paying: list[Fund], fit: Fit | None) -> Fit | None:
-            """Money that names an open invoice is not for other ones instead."""
-            wanted = [at for fund in paying for at in named.get(fund.key, ()) if not self._pool.taken[at]]
-            return fit if fit and (not wanted or not set(wanted).isdisjoint(fit.items)) else None
-
-        for limit in LIMITS:
-            for fund in left():
-                apply([fund], as_named([fund], self.find(fund, limit)))
-        for limit in (EXACT, ANY):
-            rest = left()
-            for group in groups(len(rest)):
-                paying = [rest[at] for at in group]
-                if spent.isdisjoint(fund.key for fund in paying):
-                    apply(paying, as_named(paying, self._together(paying, limit)))
-        for fund in left():
-            if fund.kind != "deposit":
-                apply([fund], self._within(fund))
-        for fund in left():
-            if fund.kind in ("deposit", "payment") and (
-                shown := self._suspects(fund, named.get(fund.key, []))
-            ):
-                matches.append(self.doubt(fund, shown))
-        return matches
-
-    def doubt(self, fund: Fund, items: list[int]) -> Match:
-        amounts: dict[str, int] = defaultdict(int)
-        for at in dict.fromkeys(items):
-            amounts[self._items[at].key] += self._items[at].amount
-        shares = [Share(invoice, min(amount, fund.amount)) for invoice, amount in amounts.items()]
-        return Match(fund, self._customer, shares, sure=False)
-
-    def _quoted(self, fund: Fund) -> dict[int, bool]:
+    def quoted(self, fund: Fund) -> dict[int, bool]:
+        """The items whose numbers a deposit quotes, and whether distinctly."""
         text = f"{fund.text} {fund.memo}"
         if fund.kind != "deposit" or not has_digits(text):
             return {}
-        if self._numbers is None:
-            numbers = {debt.key: debt.number for debt in self._debts}
-            self._numbers = Numbers((numbers[item.key], at) for at, item in enumerate(self._items))
-        barred = self._rejected.get(fund.key, ())
-        quoted = sorted(self._numbers.quoted(text))
-        return {at: distinct for at, distinct in quoted if self._pool.allows(at, _day(fund), barred)}
+        quoted, barred = sorted(self._numbers.quoted(text)), self.barred([fund])
+        return {at: distinct for at, distinct in quoted if self.pool.allows(at, _day(fund), barred)}
 
-    def _among(self, fund: Fund, items: list[int]) -> Fit | None:
-        items = [at for at in items if not self._pool.taken[at]]
-        if not items:
-            return None
-        few = self._pool.part(items)
-        fit = few.find(fund.amount, _day(fund), ANY)
-        return fit and fit._replace(items=[items[at] for at in fit.items], cost=0)
+    def doubt(self, fund: Fund, items: Iterable[int]) -> Match:
+        amounts: dict[str, int] = defaultdict(int)
+        for at in dict.fromkeys(items):
+            amounts[self.items[at].key] += self.items[at].amount
+        shares = [Share(invoice, min(amount, fund.amount)) for invoice, amount in amounts.items()]
+        return Match(fund, self._customer, shares, sure=False)
 
-    def _together(self, funds: list[Fund], limit: int) -> Fit | None:
-        barred = {invoice for fund in funds for invoice in self._rejected.get(fund.key, ())}
-        total = sum(fund.amount for fund in funds)
-        fit = self._pool.find(total, _day(funds[0]), limit, barred, fees=_transfers(funds), deep=False)
-        return None if fit and len(funds) > 2 and fit.cost > 4 else fit
-
-    def _within(self, fund: Fund) -> Fit | None:
-        """A credit on the customer's account covers the oldest invoices that it is large enough for."""
-        room, items = fund.amount, list[int]()
-        for at in self._pool.payable(_day(fund), self._rejected.get(fund.key, ())):
-            if self._items[at].amount <= room and self._pool.in_turn([*items, at]):
-                items.append(at)
-                room -= self._items[at].amount
-        return Fit(0, items, 0, 0) if items else None
-
-    def _suspects(self, fund: Fund, named: list[int]) -> list[int]:
-        """The invoices that money which surely fits nothing is most likely for."""
-        shown = [at for at in named if not self._pool.taken[at]]
-        if fit := self.find(fund, ANY):
-            return [*shown, *fit.items, *fit.rivals[:_MOST_SHOWN]]
-        if shown or fund.kind != "deposit":
-            return shown
-        payable = self._pool.payable(_day(fund), self._rejected.get(fund.key, ()))
-        payable = [at for at in payable if not self._items[at].minor]
-        close = [at for at in payable if abs(self._items[at].amount - fund.amount) * 20 <= fund.amount]
-        if close:
-            return close[:1]
-        room = fund.amount
-        for at in payable[:_MOST_SHOWN]:
-            if room > 0:
-                shown.append(at)
-                room -= self._items[at].amount
-        return shown
-
-    def _covered(self, funds: list[Fund], fit: Fit) -> Iterator[Match]:
+    def shared_out(self, funds: list[Fund], fit: Fit, *, sure: bool) -> Iterator[Match]:
         """Spreads the funds over the invoices in order. The last share of each bears what was kept back."""
-        self._pool.take(fit.items)
         owed: dict[str, int] = defaultdict(int)
         kept: dict[str, int] = defaultdict(int)
         for at in fit.items:
-            fee = fit.fee if at == fit.items[-1] else 0
-            owed[self._items[at].key] += (net := self._pool.net(at, fit.way) - fee)
-            kept[self._items[at].key] += self._items[at].amount - net
+            net = self.pool.net(at, fit.way) - (fit.fee if at == fit.items[-1] else 0)
+            owed[self.items[at].key] += net
+            kept[self.items[at].key] += self.items[at].amount - net
         for fund in funds:
             room, shares = fund.amount, list[Share]()
             for invoice, amount in owed.items():
@@ -196,7 +120,139 @@ class Account:
                     short = 0 if owed[invoice] else kept[invoice]
                     why = "" if not short else "withholding" if fit.way and short != fit.fee else "fee"
                     shares.append(Share(invoice, paid, short, why))
-            yield Match(fund, self._customer, shares, sure=True)
+            yield Match(fund, self._customer, shares, sure)
+
+    @cached_property
+    def _numbers(self) -> Numbers[int]:
+        numbers = {debt.key: debt.number for debt in self._debts}
+        return Numbers((numbers[item.key], at) for at, item in enumerate(self.items))
+
+
+class _Settling:
+    """Applies one customer's own funds, the best evidence first."""
+
+    def __init__(self, account: Account, funds: list[Fund]) -> None:
+        self._account = account
+        self._pool, self._items = account.pool, account.items
+        self._left = {fund.key: fund for fund in funds}
+        self._named: dict[str, list[int]] = {}  # by fund, the items that it distinctly quotes
+        self._applied: list[tuple[list[Fund], Fit]] = []
+
+    def matches(self, as_of: dt.date | None) -> Iterator[Match]:
+        self._pool.learn_habit([fund.amount for fund in self._rest() if fund.kind == "deposit"])
+        self._by_number()
+        if len(self._items) > _LARGE:
+            # A whole statement goes first, or single payments would take its equal invoices.
+            self._singly(EXACT, fewest=5)
+        self._singly(EXACT)
+        self._singly(PLAIN)
+        self._together(PLAIN)
+        self._singly(ANY)
+        self._together(ANY)
+        for fund in self._rest():
+            if fund.kind != "deposit":
+                self._apply([fund], self._within(fund))
+        coming = self._coming(as_of)
+        for funds, fit in reversed(self._applied):
+            yield from self._account.shared_out(funds, fit, sure=not self._on_time_for(funds, fit, coming))
+        for fund in self._rest():
+            if fund.kind in ("deposit", "payment") and (shown := self._suspects(fund)):
+                yield self._account.doubt(fund, shown)
+
+    def _rest(self) -> list[Fund]:
+        return list(self._left.values())
+
+    def _wanted(self, funds: list[Fund]) -> list[int]:
+        return [at for fund in funds for at in self._named.get(fund.key, ()) if not self._pool.taken[at]]
+
+    def _apply(self, funds: list[Fund], fit: Fit | None) -> None:
+        if not fit or not fit.clear:
+            return
+        # Money that names an open invoice is not for other ones instead.
+        if (wanted := self._wanted(funds)) and set(wanted).isdisjoint(fit.items):
+            return
+        # A payer known only by a reading needs an amount that is exact, or less a real bank's fee.
+        if fit.fee not in (0, *self._pool.usual_fees) and any(fund.basis == "reading" for fund in funds):
+            return
+        self._pool.take(fit.items)
+        self._applied.append((funds, fit))
+        for fund in funds:
+            del self._left[fund.key]
+
+    def _by_number(self) -> None:
+        for fund in self._rest():
+            quoted = self._account.quoted(fund)
+            self._named[fund.key] = [at for at, distinct in quoted.items() if distinct]
+            items = [at for at in quoted if not self._pool.taken[at]]
+            if items and (fit := self._pool.part(items).find(fund.amount, _day(fund), ANY)):
+                self._apply([fund], fit._replace(items=[items[at] for at in fit.items]))
+
+    def _singly(self, limit: int, fewest: int = 1) -> None:
+        for fund in self._rest():
+            if (fit := self._account.find(fund, limit)) and len(fit.items) >= fewest:
+                self._apply([fund], fit)
+
+    def _together(self, limit: int) -> None:
+        rest = self._rest()
+        for group in groups(len(rest)):
+            funds = [rest[at] for at in group]
+            if all(fund.key in self._left for fund in funds) and (len(funds) == 2 or limit <= PLAIN):
+                total, barred = sum(fund.amount for fund in funds), self._account.barred(funds)
+                fit = self._pool.find(
+                    total, _day(funds[0]), limit, barred, fees=_transfers(funds), deep=False
+                )
+                # Among many leftovers, some few add up to something by chance.
+                if fit and (len(rest) <= _FEW or fit.cost == 0 == len(funds) - 2):
+                    self._apply(funds, fit)
+
+    def _within(self, fund: Fund) -> Fit | None:
+        """A credit on the customer's account covers the oldest invoices that it is large enough for."""
+        room, items = fund.amount, list[int]()
+        for at in self._account.payable(fund):
+            if self._items[at].amount <= room and self._pool.in_turn([*items, at]):
+                items.append(at)
+                room -= self._items[at].amount
+        return Fit(0, items, 0, 0) if items else None
+
+    def _coming(self, as_of: dt.date | None) -> dict[int, list[int]]:
+        """By amount, the uncovered items that are about to fall due."""
+        coming: dict[int, list[int]] = defaultdict(list)
+        for at in self._pool.open if as_of else ():
+            if as_of and 0 <= self._items[at].due - as_of.toordinal() <= _ON_TIME:
+                coming[self._items[at].amount].append(at)
+        return coming
+
+    def _on_time_for(self, funds: list[Fund], fit: Fit, coming: dict[int, list[int]]) -> bool:
+        """Whether the deposit may as well be this month's payment of a recurring amount, made on time."""
+        fund, paid = funds[0], self._items[fit.items[0]]
+        if fund.kind != "deposit" or len(fit.items) > 1 or self._named[fund.key] or paid.due >= _day(fund):
+            return False
+        equal, barred = coming.get(paid.amount, []), self._account.barred(funds)
+        for at in equal[:_MOST_SHOWN]:
+            item = self._items[at]
+            on_time = item.due - _day(funds[-1]) <= _ON_TIME
+            if on_time and item.key != paid.key and self._pool.allows(at, _day(fund), barred):
+                equal.remove(at)
+                return True
+        return False
+
+    def _suspects(self, fund: Fund) -> list[int]:
+        """The invoices that money which surely fits nothing is most likely for."""
+        shown = self._wanted([fund])
+        if fit := self._account.find(fund, ANY):
+            return [*shown, *fit.items, *fit.rivals[:_MOST_SHOWN]]
+        if shown or fund.kind != "deposit":
+            return shown
+        payable = [at for at in self._account.payable(fund) if not self._items[at].minor]
+        close = [at for at in payable if abs(self._items[at].amount - fund.amount) * 20 <= fund.amount]
+        if close:
+            return close[:1]
+        room = fund.amount
+        for at in payable[:_MOST_SHOWN]:
+            if room > 0:
+                shown.append(at)
+                room -= self._items[at].amount
+        return shown
 
 
 def earliest_day(debt: Debt) -> int:
@@ -227,15 +283,12 @@ def _items(debt: Debt, policy: Policy) -> Iterator[Item]:
         )
     else:
         minor = shortfall(debt.amount, debt.tax, debt.outstanding, debt.currency, policy) is not None
-        withheld = () if minor else withholdings(debt.outstanding, None, debt.currency)
+        # Tax that is withheld from a second payment is still worked out on the whole invoice.
+        withheld = withholdings(debt.amount, debt.tax, debt.currency)
+        withheld = withheld if 2 * max(withheld, default=0) < debt.outstanding else ()
         yield Item(debt.key, debt.outstanding, due, earliest, withheld=withheld, minor=minor)
 
 
 def _transfers(funds: list[Fund]) -> int:
     """Nothing is deducted from a credit."""
     return sum(fund.kind in ("deposit", "payment") for fund in funds)
-
-
-def _bears_out(fund: Fund, fit: Fit) -> bool:
-    """A payer known only by a reading needs an amount that is right to the yen, or less a real bank's fee."""
-    return fund.basis != "reading" or not fit.fee or fit.fee in USUAL_YEN_FEES

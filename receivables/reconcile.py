@@ -1,36 +1,37 @@
 """The bank statement against the books: which deposits are unapplied, and whose they are."""
 
 import datetime as dt
-from bisect import bisect_left
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from functools import cached_property
+from functools import partial
 
-from msgspec import Struct
+from msgspec import Struct, field
 
-from .books import RECORDING_DAYS, Deposit
+from .books import Deposit
 from .cash import Debt, Fund, Receipt
 from .customers import Directory
-from .fits import ANY, PLAIN, Pool
+from .fits import PLAIN, Pool
+from .history import History
 from .identify import Identity, Payers, is_cut
-from .matching import Accounts, earliest_day
 from .memory import Memory
 from .nonsales import NonSales
-from .payers import Name, parse, width
+from .payers import parse, width
 from .policy import Policy
-from .recording import receipt_item, record
-from .references import Numbers, has_digits
-from .shortfalls import USUAL_YEN_FEES
+from .proposals import Proposals, as_fund
+from .recording import Recording, receipt_item
 
-_MOST_CANDIDATES = 24
-_MOST_PROPOSED = 3
-_NEAR_DUE = 45  # days from its due date within which an unnamed payer may have paid an undated receipt
-_LONG_AGO = 90  # days past its due date after which an undated receipt yields to an open invoice
+# An undated receipt that fell due this many days before the statement begins was most likely paid
+# before it, so it yields to an open invoice. Sooner, if a newer receipt of its amount is there instead.
+_LONG_AGO = 90
+_SUPERSEDED = 40
 
 
 class Reconciliation(Struct):
     funds: list[Fund]  # the deposits that are unapplied, oldest first
     dates: dict[int, dt.date]  # an undated receipt's index, and the date of the deposit that paid it
+    # Deposits that count as recorded, but only if their payer is always a month late. They are not
+    # unapplied; matched along with the funds, they keep an equal open invoice from being chased.
+    doubtful: list[Fund] = field(default_factory=list[Fund])
 
 
 def reconcile(
@@ -45,7 +46,10 @@ def reconcile(
     deposits = sorted((row for row in deposits if row.amount > 0), key=lambda row: (row.date, row.key))
     if not deposits:
         return Reconciliation([], {})
-    return _Statement(deposits, receipts, debts, directory, memory, policy).reconciled()
+    payers = Payers(directory, memory.payers)
+    return _Statement(
+        deposits, receipts, payers, Proposals(debts, payers, memory, policy), policy
+    ).reconciled()
 
 
 class _Statement:
@@ -53,31 +57,36 @@ class _Statement:
         self,
         deposits: list[Deposit],
         receipts: Sequence[Receipt],
-        debts: Sequence[Debt],
-        directory: Directory,
-        memory: Memory,
+        payers: Payers,
+        proposals: Proposals,
         policy: Policy,
     ) -> None:
         self._left = {deposit.key: deposit for deposit in deposits}
-        self._first_day = deposits[0].date.toordinal()
-        self._debts = debts
-        self._policy = policy
-        self._accounts = Accounts(debts, memory, policy)
-        self._payers = Payers(directory, memory.payers)
-        self._names: dict[str, Name] = {text: parse(text) for text in {row.payer for row in deposits}}
-        self._who: dict[str, Identity] = {}  # by deposit
-        self._dates: dict[int, dt.date] = {}
+        self._first_day = deposits[0].date
         self._receipts = receipts
+        self._payers = payers
+        self._proposals = proposals
+        self._policy = policy
+        self._names = {text: parse(text) for text in {row.payer for row in deposits}}
+        self._who: dict[str, Identity] = {}  # by deposit
+        self._found = Reconciliation([], {})
         self._unexplained: dict[tuple[str, str], set[int]] = defaultdict(set)
         for index, receipt in enumerate(receipts):
             self._unexplained[receipt.customer, receipt.currency].add(index)
 
     def reconciled(self) -> Reconciliation:
         self._identify()
-        self._record_named()
+        self._record(
+            (row, self._who[row.key].owner) for row in self._left.values() if self._who[row.key].owner
+        )
+        self._record_among(
+            {key: who.customers for key, who in self._who.items() if who.basis and not who.owner}
+        )
         self._learn_from_history()
         self._record_unnamed()
-        return Reconciliation([self._fund(deposit) for deposit in self._left.values()], self._dates)
+        for row in self._left.values():
+            self._found.funds.append(self._proposals.fund(row, self._names[row.payer], self._who[row.key]))
+        return self._found
 
     def _identify(self) -> None:
         others = NonSales(self._policy)
@@ -86,244 +95,116 @@ class _Statement:
         known = {text: self._payers.by_name(text, name, cut=cut[text]) for text, name in self._names.items()}
         read: dict[str, Identity] = {}
         for deposit in list(self._left.values()):
-            text, name = deposit.payer, self._names[deposit.payer]
-            who = known[text]
-            if who.basis != "remembered" and others.listed(name):
-                del self._left[deposit.key]
-                continue
-            if not who.basis and others.worded(text, name, deposit.memo) and not self._quoted(deposit):
-                del self._left[deposit.key]
-                continue
-            if not who.basis:
+            text, name, who = deposit.payer, self._names[deposit.payer], known[deposit.payer]
+            no_sale = who.basis != "remembered" and others.listed(name)
+            if not who.basis and not no_sale:
+                no_sale = others.worded(text, name, deposit.memo) and not self._proposals.quoted(deposit)
+            if not who.basis and not no_sale:
                 if text not in read:
                     read[text] = self._payers.by_reading(text, name, cut=cut[text])
                 who = read[text] if read[text].basis or not who.customers else who
-            if not who.basis and others.own(name, cut=cut[text]):
+                no_sale = not who.basis and others.own(name, cut=cut[text])
+            if no_sale:
                 del self._left[deposit.key]
-                continue
-            self._who[deposit.key] = who if _owner(who) else self._by_memo(deposit, who)
-
-    @cached_property
-    def _numbers(self) -> Numbers[Debt]:
-        return Numbers((debt.number, debt) for debt in self._debts)
-
-    def _quoted(self, deposit: Deposit) -> list[Debt]:
-        """The open invoices that a deposit names: distinctly, or by bare digits that its amount bears out."""
-        text = f"{deposit.payer} {deposit.memo or ''}"
-        if not has_digits(text):
-            return []
-        quoted = [pair for pair in self._numbers.quoted(text) if self._may_pay(deposit, pair[0])]
-        total = sum({debt.key: debt.outstanding for debt, _ in quoted}.values())
-        ceiling = self._policy.fee_ceiling(deposit.currency)
-        return [
-            debt
-            for debt, distinct in quoted
-            if distinct or any(0 <= owed - deposit.amount <= ceiling for owed in (debt.outstanding, total))
-        ]
-
-    def _may_pay(self, deposit: Deposit, debt: Debt) -> bool:
-        return (
-            debt.currency == deposit.currency
-            and earliest_day(debt) <= deposit.date.toordinal()
-            and debt.key not in self._accounts.rejected.get(deposit.key, ())
-        )
-
-    def _by_memo(self, deposit: Deposit, who: Identity) -> Identity:
-        customers = {debt.customer for debt in self._quoted(deposit)}
-        if who.basis:
-            customers &= set(who.customers)
-        if len(customers) == 1:
-            return Identity(tuple(customers), "memo")
-        # Some statements put only the kind of transfer in the payer's column, and the name in the memo.
-        if deposit.memo and not who.customers:
-            named = self._payers.by_name(deposit.memo, parse(deposit.memo), cut=False)
-            if _owner(named):
-                return Identity(named.customers, "memo")
-        return who
-
-    def _record_named(self, deposits: Iterable[Deposit] | None = None) -> None:
-        theirs: dict[tuple[str, str], list[Deposit]] = defaultdict(list)
-        for deposit in self._left.values() if deposits is None else deposits:
-            if customer := _owner(self._who[deposit.key]):
-                theirs[customer, deposit.currency].append(deposit)
-        for account, rows in theirs.items():
-            self._record(account, rows)
-
-    def _record(self, account: tuple[str, str], deposits: list[Deposit]) -> None:
-        unexplained = self._unexplained.get(account, ())
-        self._pair(account, deposits, [at for at in unexplained if self._receipts[at].date], dated=True)
-        undated = [at for at in unexplained if not self._receipts[at].date]
-        if not undated:
-            return
-        deposits = [row for row in deposits if row.key in self._left and not self._quoted(row)]
-        old = {at for at in undated if self._long_ago(self._receipts[at])}
-        self._pair(account, deposits, [at for at in undated if at not in old], dated=False)
-        if old:
-            spare = [
-                row for row in deposits if row.key in self._left and not self._fits(row, account[0], PLAIN)
-            ]
-            self._pair(account, spare, list(old), dated=False)
-
-    def _long_ago(self, receipt: Receipt) -> bool:
-        """It was most likely paid before the statement begins."""
-        return bool(receipt.due_date and receipt.due_date.toordinal() + _LONG_AGO < self._first_day)
-
-    def _pair(
-        self, account: tuple[str, str], deposits: list[Deposit], indexes: list[int], *, dated: bool
-    ) -> None:
-        if not deposits or not indexes:
-            return
-        items = [receipt_item(at, self._receipts[at]) for at in indexes]
-        items.sort(key=lambda i: (i.due, i.earliest, self._receipts[int(i.key)].number, i.amount, i.latest))
-        pool = Pool(items, account[1], self._policy.fee_ceiling(account[1]), nearest=True)
-        for deposit, paid in record(deposits, pool, dated=dated):
-            del self._left[deposit.key]
-            for index in (int(items[at].key) for at in paid):
-                self._unexplained[account].discard(index)
-                if not dated:
-                    self._dates[index] = deposit.date
-
-    def _recorded_amounts(self) -> dict[tuple[str, int, bool], list[tuple[int, str]]]:
-        """Unexplained receipts, and each customer's total for a day, by currency, amount and whether dated."""
-        amounts: dict[tuple[str, int, bool], list[tuple[int, str]]] = defaultdict(list)
-        for (customer, currency), indexes in self._unexplained.items():
-            days: dict[tuple[int, bool], list[int]] = defaultdict(list)
-            for receipt in (self._receipts[at] for at in indexes):
-                if day := receipt.date or receipt.due_date:
-                    days[day.toordinal(), receipt.date is not None].append(receipt.amount)
-            for (day, dated), paid in days.items():
-                for amount in {*paid, sum(paid)}:
-                    amounts[currency, amount, dated].append((day, customer))
-        for rows in amounts.values():
-            rows.sort()
-        return amounts
-
-    def _witnesses(
-        self, deposit: Deposit, amounts: dict[tuple[str, int, bool], list[tuple[int, str]]], *, dated: bool
-    ) -> list[str]:
-        """Customers with an unexplained receipt of this amount, or else of a fee more, the nearest first."""
-        day, reach = deposit.date.toordinal(), RECORDING_DAYS if dated else _NEAR_DUE
-        for fees in ((0,), self._fees(deposit.currency)):
-            near: list[tuple[int, str]] = []
-            for fee in fees:
-                if rows := amounts.get((deposit.currency, deposit.amount + fee, dated)):
-                    start = max(bisect_left(rows, (day,)) - _MOST_CANDIDATES, 0)
-                    near += [(abs(on - day), who) for on, who in rows[start : start + 2 * _MOST_CANDIDATES]]
-            if found := [customer for distance, customer in sorted(near) if distance <= reach]:
-                return list(dict.fromkeys(found))
-        return []
-
-    def _fees(self, currency: str) -> list[int]:
-        ceiling = self._policy.fee_ceiling(currency) if currency == "JPY" else 0
-        return [fee for fee in USUAL_YEN_FEES if fee <= ceiling]
-
-    def _unnamed(self) -> list[Deposit]:
-        return [deposit for deposit in self._left.values() if not _owner(self._who[deposit.key])]
+            else:
+                self._who[deposit.key] = who if who.owner else self._proposals.by_memo(deposit, who)
 
     def _learn_from_history(self) -> None:
-        """A payer is the one customer whose receipts keep agreeing with its deposits."""
         payers: dict[tuple[str, str], list[Deposit]] = defaultdict(list)
         for deposit in self._unnamed():
             if (name := self._names[deposit.payer]).key:
                 payers[name.key, name.form].append(deposit)
-        amounts = self._recorded_amounts() if payers else {}
-        learnt: list[Deposit] = []
+        if not payers:
+            return
+        history = self._history()
         for deposits in payers.values():
-            if customer := self._usual_customer(deposits, amounts):
+            if customer := history.usual_customer(deposits, partial(self._resembles, deposits[0])):
                 self._who |= {deposit.key: Identity((customer,), "history") for deposit in deposits}
-                learnt += deposits
-        self._record_named(sorted(learnt, key=lambda row: (row.date, row.key)))
+        learnt = (row for row in self._left.values() if self._who[row.key].basis == "history")
+        self._record((row, self._who[row.key].owner) for row in learnt)
 
-    def _usual_customer(
-        self, deposits: list[Deposit], amounts: dict[tuple[str, int, bool], list[tuple[int, str]]]
-    ) -> str:
-        who, name = self._who[deposits[0].key], self._names[deposits[0].payer]
-        votes: Counter[str] = Counter()
-        dated: set[str] = set()
-        voters = 0
-        for deposit in deposits:
-            witnesses = self._witnesses(deposit, amounts, dated=True)
-            dated.update(witnesses)
-            witnesses = witnesses or self._witnesses(deposit, amounts, dated=False)
-            witnesses = [key for key in witnesses if key and (not who.basis or key in who.customers)]
-            votes.update(witnesses)
-            voters += bool(witnesses)
-        most = max(votes.values(), default=0)
-        if most < 0.75 * voters:
-            return ""  # it pays for several customers, as a card company or a parent does
-        leaders = [key for key, count in votes.items() if count == most]
-        alike = [key for key in leaders if key in who.customers or self._payers.resembles(name, key)]
-        if len(alike) == 1:
-            return alike[0]
-        enough = len(leaders) == 1 and (most >= 2 or leaders[0] in dated) and 3 * most >= len(deposits)
-        return leaders[0] if enough else ""
+    def _resembles(self, deposit: Deposit, customer: str) -> bool:
+        name, alike = self._names[deposit.payer], self._who[deposit.key].customers
+        return customer in alike or self._payers.resembles(name, customer)
 
     def _record_unnamed(self) -> None:
-        unnamed = self._unnamed()
-        amounts = self._recorded_amounts() if unnamed else {}
-        tries: dict[str, list[str]] = {}
-        for deposit in unnamed:
-            who = self._who[deposit.key]
-            tries[deposit.key] = (
-                list(who.customers) if who.basis else self._witnesses(deposit, amounts, dated=True)
-            )
-        for turn in range(max(map(len, tries.values()), default=0)):
-            theirs: dict[tuple[str, str], list[Deposit]] = defaultdict(list)
-            for deposit in unnamed:
-                if deposit.key in self._left and turn < len(tries[deposit.key]):
-                    theirs[tries[deposit.key][turn], deposit.currency].append(deposit)
-            for account, rows in theirs.items():
-                self._record(account, rows)
+        if unnamed := self._unnamed():
+            history = self._history()
+            self._record_among({row.key: tuple(history.witnesses(row)) for row in unnamed}, undated=False)
+        # A payment whose invoice is not in the books has no customer, so it may be anybody's deposit.
+        self._record(((row, "") for row in self._left.values()), undated=False)
 
-    def _fits(self, deposit: Deposit, customer: str, limit: int) -> bool:
-        account = self._accounts.of(customer, deposit.currency)
-        return bool(account and account.find(_as_fund(deposit), limit))
+    def _unnamed(self) -> list[Deposit]:
+        return [deposit for deposit in self._left.values() if not self._who[deposit.key].basis]
 
-    @cached_property
-    def _owing(self) -> dict[tuple[str, int], list[Debt]]:
-        owing: dict[tuple[str, int], list[Debt]] = defaultdict(list)
-        for debt in sorted(self._debts, key=lambda debt: (earliest_day(debt), debt.key)):
-            owing[debt.currency, debt.outstanding].append(debt)
-        return owing
+    def _history(self) -> History:
+        return History(
+            (self._receipts[at] for theirs in self._unexplained.values() for at in theirs), self._policy
+        )
 
-    def _fund(self, deposit: Deposit) -> Fund:
-        who = self._who[deposit.key]
-        if customer := _owner(who):
-            return _as_fund(deposit, Identity((customer,), who.basis))
-        for limit in (PLAIN, ANY):
-            if fitting := tuple(key for key in who.customers if self._fits(deposit, key, limit)):
-                return _as_fund(deposit, Identity(fitting, who.basis or "amount"))
-        if who.basis:
-            return _as_fund(deposit, who)
-        return _as_fund(deposit, Identity(self._by_amount(deposit), "amount"))
+    def _record_among(self, candidates: dict[str, tuple[str, ...]], *, undated: bool = True) -> None:
+        """Tries each deposit against its first candidate, then what is left against the next."""
+        for turn in range(max(map(len, candidates.values()), default=0)):
+            tries = ((key, keys[turn]) for key, keys in candidates.items() if turn < len(keys))
+            self._record(((self._left[key], who) for key, who in tries if key in self._left), undated=undated)
 
-    def _by_amount(self, deposit: Deposit) -> tuple[str, ...]:
-        """The few customers who owe just this amount, or else a fee more."""
-        name = self._names[deposit.payer]
-        for fees in ((0,), self._fees(deposit.currency)):
-            owing = (self._owing.get((deposit.currency, deposit.amount + fee), []) for fee in fees)
-            debts = (debt for equal in owing for debt in equal[:_MOST_CANDIDATES])
-            if customers := sorted({debt.customer for debt in debts if self._may_pay(deposit, debt)}):
-                customers = [key for key in customers if self._payers.resembles(name, key)] or customers
-                return tuple(customers) if len(customers) <= _MOST_PROPOSED else ()
-        return ()
+    def _record(self, deposits: Iterable[tuple[Deposit, str]], *, undated: bool = True) -> None:
+        accounts: dict[tuple[str, str], list[Deposit]] = defaultdict(list)
+        for deposit, customer in deposits:
+            accounts[customer, deposit.currency].append(deposit)
+        for account, theirs in accounts.items():
+            receipts = self._unexplained.get(account, ())
+            self._pair(account, theirs, [at for at in receipts if self._receipts[at].date])
+            if undated and (indexes := [at for at in receipts if not self._receipts[at].date]):
+                self._record_undated(account, [row for row in theirs if row.key in self._left], indexes)
 
+    def _record_undated(self, account: tuple[str, str], deposits: list[Deposit], indexes: list[int]) -> None:
+        deposits = [deposit for deposit in deposits if not self._proposals.quoted(deposit)]
+        old = self._paid_before(indexes)
+        pairs = self._pair(account, deposits, [at for at in indexes if at not in old])
+        if not old:
+            return
+        self._doubt_late_payer(account[0], pairs, {self._receipts[at].amount for at in old})
+        left = (deposit for deposit in deposits if deposit.key in self._left)
+        self._pair(account, [row for row in left if self._proposals.cost(row, account[0]) > PLAIN], list(old))
 
-def _owner(who: Identity) -> str:
-    return who.customers[0] if who.basis and len(who.customers) == 1 else ""
+    def _paid_before(self, indexes: list[int]) -> set[int]:
+        ages = {at: (self._first_day - due).days for at in indexes if (due := self._receipts[at].due_date)}
+        recent = {self._receipts[at].amount for at, age in ages.items() if age <= _SUPERSEDED}
+        return {
+            at
+            for at, age in ages.items()
+            if age > (_SUPERSEDED if self._receipts[at].amount in recent else _LONG_AGO)
+        }
 
+    def _doubt_late_payer(self, customer: str, pairs: list[tuple[Deposit, int]], recurring: set[int]) -> None:
+        series: dict[int, list[tuple[Deposit, Receipt]]] = defaultdict(list)
+        for deposit, index in pairs:
+            if (receipt := self._receipts[index]).amount in recurring:
+                series[receipt.amount].append((deposit, receipt))
+        for paid in series.values():
+            last = max((deposit for deposit, _ in paid), key=lambda deposit: (deposit.date, deposit.key))
+            first_due = min(receipt.due_date or dt.date.max for _, receipt in paid)
+            late = sum((row.date - (receipt.due_date or row.date)).days >= 15 for row, receipt in paid)
+            if len(paid) > 1 and first_due < self._first_day and 2 * late > len(paid):
+                self._found.doubtful.append(as_fund(last, Identity((customer,), "amount")))
 
-def _as_fund(deposit: Deposit, who: Identity = Identity()) -> Fund:
-    customer = _owner(who)
-    return Fund(
-        "deposit",
-        deposit.key,
-        deposit.date,
-        deposit.currency,
-        deposit.amount,
-        deposit.payer,
-        customer,
-        who.basis if customer else "",
-        () if customer else who.customers,
-        deposit.memo or "",
-    )
+    def _pair(
+        self, account: tuple[str, str], deposits: list[Deposit], indexes: list[int]
+    ) -> list[tuple[Deposit, int]]:
+        """Takes out the deposits that these receipts explain. The receipts are all dated, or all undated."""
+        if not deposits or not indexes:
+            return []
+        customer, currency = account
+        items = [receipt_item(at, self._receipts[at]) for at in indexes]
+        items.sort(key=lambda i: (i.due, i.earliest, self._receipts[int(i.key)].number, i.amount, i.latest))
+        pool = Pool(items, currency, self._policy.fee_ceiling(currency), nearest=True)
+        dated = self._receipts[indexes[0]].date is not None
+        recording = Recording(deposits, pool, lambda row: self._proposals.cost(row, customer), dated=dated)
+        pairs = [(deposit, int(items[at].key)) for deposit, paid in recording.pairs() for at in paid]
+        for deposit, index in pairs:
+            self._left.pop(deposit.key, None)
+            self._unexplained[account].discard(index)
+            if not dated:
+                self._found.dates[index] = deposit.date
+        return pairs

@@ -3,11 +3,11 @@
 import heapq
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from .books import RECORDING_DAYS, Deposit
 from .cash import Receipt
-from .fits import ANY, EXACT, LIMITS, NEVER, PLAIN, Item, Pool, groups
+from .fits import ANY, EXACT, NEVER, PLAIN, Item, Pool, groups
 from .shortfalls import withholdings
 
 _ON_TIME = 10  # days either side of a due date
@@ -28,38 +28,66 @@ def receipt_item(index: int, receipt: Receipt) -> Item:
     return Item(str(index), receipt.amount, due, earliest, latest, withheld)
 
 
-def record(deposits: Sequence[Deposit], pool: Pool, *, dated: bool) -> list[tuple[Deposit, Sequence[int]]]:
-    """Pairs deposits, given in order of date, with the pool's receipts, and takes those from it."""
-    pairs: list[tuple[Deposit, Sequence[int]]] = []
-    spent: set[str] = set()
+class Recording:
+    """Pairs deposits, given in order of date, with a pool's receipts.
 
-    def pair(paying: Sequence[Deposit], items: Sequence[int]) -> None:
-        pool.take(items)
-        pairs.extend((deposit, items) for deposit in paying)
-        spent.update(deposit.key for deposit in paying)
+    `open_cost` says how well a deposit fits the customer's open invoices instead.
+    """
 
-    for equal, items in _by_amount(deposits, pool):
-        days = [deposit.date.toordinal() for deposit in equal]
-        for deposit, item in _in_order(days, [pool.items[at] for at in items], 0 if dated else _ON_TIME):
-            pair([equal[deposit]], [items[item]])
-    for limit in LIMITS:
-        for deposit in deposits:
-            if deposit.key not in spent:
-                fit = pool.find(deposit.amount, deposit.date.toordinal(), limit)
-                # Years of paid invoices add up to almost anything, where a week's receipts do not.
-                if fit and (dated or not fit.chance):
-                    pair([deposit], fit.items)
-    for limit in (EXACT, ANY if dated else PLAIN):
-        rest = [deposit for deposit in deposits if deposit.key not in spent]
-        for group in groups(len(rest) if pool.open else 0):
+    def __init__(
+        self, deposits: Sequence[Deposit], pool: Pool, open_cost: Callable[[Deposit], int], *, dated: bool
+    ) -> None:
+        self._left = {deposit.key: deposit for deposit in deposits}
+        self._pool = pool
+        self._open_cost = open_cost
+        self._dated = dated
+        self._pairs: list[tuple[Deposit, Sequence[int]]] = []
+
+    def pairs(self) -> list[tuple[Deposit, Sequence[int]]]:
+        """Each deposit that is recorded, with its receipts' positions in the pool."""
+        self._equal_amounts()
+        self._singly(EXACT)
+        self._singly(PLAIN)
+        self._together(PLAIN)
+        self._singly(ANY)
+        if self._dated:
+            self._together(ANY)
+        return self._pairs
+
+    def _pair(self, paying: Sequence[Deposit], items: Sequence[int]) -> None:
+        self._pool.take(items)
+        self._pairs += [(self._left.pop(deposit.key), items) for deposit in paying]
+
+    def _equal_amounts(self) -> None:
+        for deposits, items in _by_amount(list(self._left.values()), self._pool):
+            days = [deposit.date.toordinal() for deposit in deposits]
+            receipts = [self._pool.items[at] for at in items]
+            for deposit, item in _in_order(days, receipts, 0 if self._dated else _ON_TIME):
+                self._pair([deposits[deposit]], [items[item]])
+
+    def _singly(self, limit: int) -> None:
+        for deposit in list(self._left.values()):
+            fit = self._pool.find(deposit.amount, deposit.date.toordinal(), limit)
+            if fit and not self._better_open([deposit], fit.cost):
+                self._pair([deposit], fit.items)
+
+    def _together(self, limit: int) -> None:
+        rest = list(self._left.values())
+        for group in groups(len(rest) if self._pool.open else 0):
             paying = [rest[at] for at in group]
-            if spent.isdisjoint(deposit.key for deposit in paying):
+            if all(deposit.key in self._left for deposit in paying):
+                first, last = paying[0].date.toordinal(), paying[-1].date.toordinal()
                 total = sum(deposit.amount for deposit in paying)
-                fit = pool.find(total, paying[-1].date.toordinal(), limit, fees=len(paying), deep=False)
-                first = paying[0].date.toordinal()
-                if fit and all(pool.allows(at, first, ()) for at in fit.items):
-                    pair(paying, fit.items)
-    return pairs
+                fit = self._pool.find(total, last, limit, fees=len(paying), deep=False)
+                timely = fit and all(self._pool.allows(at, first, ()) for at in fit.items)
+                if fit and timely and not self._better_open(paying, fit.cost + len(paying)):
+                    self._pair(paying, fit.items)
+
+    def _better_open(self, deposits: Sequence[Deposit], cost: int) -> bool:
+        """Years of paid invoices add up to almost anything. A week's receipts seldom do."""
+        return cost > (PLAIN if self._dated else EXACT) and all(
+            self._open_cost(row) < cost for row in deposits
+        )
 
 
 def _by_amount(deposits: Sequence[Deposit], pool: Pool) -> list[tuple[list[Deposit], list[int]]]:

@@ -1,5 +1,7 @@
 """Why a customer paid less than the invoice: withheld tax (源泉徴収) or a transfer fee."""
 
+from collections.abc import Sequence
+from functools import cache
 from typing import Literal
 
 from .money import UNIT
@@ -9,9 +11,21 @@ _HIGHER_RATE_FROM = 1_000_000  # yen
 _RATE = 1021  # ten-thousandths; doubled on the part above
 
 # What Japanese banks charge for a transfer: multiples of ¥55, and the online banks' own prices.
-USUAL_YEN_FEES = tuple(
-    yen * UNIT for yen in sorted({*range(55, 1101, 55), 77, 99, 130, 143, 145, 150, 154, 160, 229, 484, 990})
-)
+_YEN_FEES = sorted({*range(110, 991, 55), 77, 99, 130, 143, 145, 150, 154, 160, 229, 484, 1100})
+
+
+@cache
+def usual_fees(currency: str, ceiling: int) -> tuple[int, ...]:
+    """The fees that banks really charge. Any other up to the ceiling is possible, but weaker evidence."""
+    fees = _YEN_FEES if currency == "JPY" else range(5, 55, 5)
+    return tuple(fee * UNIT for fee in fees if fee * UNIT <= ceiling)
+
+
+def net_amounts(invoices: Sequence[tuple[int, int | None]], currency: str) -> set[int]:
+    """What may arrive for these amounts and taxes, singly or all at once, before any fee."""
+    kept = [(0, *withholdings(amount, tax, currency)[:2]) for amount, tax in invoices]
+    nets = [[amount - way for way in ways] for (amount, _), ways in zip(invoices, kept, strict=True)]
+    return {net for ways in nets for net in ways} | set(map(sum, zip(*nets, strict=False)))
 
 
 def withholdings(amount: int, tax: int | None, currency: str) -> tuple[int, ...]:
