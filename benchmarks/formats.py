@@ -6,6 +6,7 @@ pandas starts from finished frames, read back from our own files, so it writes t
 does none of the wording, and no summary sheet or styling. Times are CPU seconds, the best of a few.
 """
 
+import gc
 import io
 import sys
 import time
@@ -22,13 +23,17 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "tests" / "support"))
 import sample_reports
 
 
-def best(work, repeats):
-    times = []
-    for _ in range(repeats):
-        start = time.process_time()
-        work()
-        times.append(time.process_time() - start)
-    return min(times)
+def seconds(work):
+    gc.collect()
+    start = time.process_time()
+    work()
+    return time.process_time() - start
+
+
+def best(repeats, *works):
+    """In turns, so that a change in the machine's load falls on each alike."""
+    rounds = [[seconds(work) for work in works] for _ in range(repeats)]
+    return [min(times) for times in zip(*rounds, strict=True)]
 
 
 def pandas_writers(report):
@@ -52,12 +57,13 @@ def measure(rows):
         **{suffix: lambda suffix=suffix: render(report, suffix) for suffix in FORMATS},
     }
     theirs = pandas_writers(report)
-    repeats = 2 if rows > 5000 else 7
+    repeats = 3 if rows > 5000 else 7
     for name, work in ours.items():
-        own, beside = best(work, repeats), "| |"
         if name in theirs:
-            peer = best(theirs[name], repeats)
+            own, peer = best(repeats, work, theirs[name])
             beside = f"{peer:.4f} | {peer / own:.1f}× |"
+        else:
+            [own], beside = best(repeats, work), "| |"
         print(f"| {rows:,} | {name} | {own:.4f} | {beside}", flush=True)
 
 

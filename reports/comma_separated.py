@@ -2,17 +2,18 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterator, Sequence
 from itertools import repeat
 
 from ..receivables.money import writer
 from ..receivables.policy import Language
 from ..receivables.report import Report
-from .table import Column, Table, rewritten
+from .table import Column, Table
 from .view import View
 
 # Japanese Excel takes the full-width signs for the start of a formula too.
-_FORMULA_STARTS = tuple("=+-@＝＋－＠")
+_FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]")
 
 
 def report_csv(report: Report, language: Language | None = None) -> str:
@@ -39,4 +40,4 @@ def _cells(table: Table, column: Column) -> list[str]:
     texts = column.texts(table.rows, "en", money=writer, count="d")
     if column.kind != "text" or column.words:
         return texts
-    return rewritten(texts, lambda text: f"'{text}" if text.lstrip().startswith(_FORMULA_STARTS) else text)
+    return [f"'{text}" if text and _FORMULA.match(text) else text for text in texts]

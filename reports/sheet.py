@@ -8,6 +8,8 @@ from functools import cache
 from typing import Any
 
 from rich.cells import cell_len
+from xlsxwriter.utility import xl_col_to_name
+from xlsxwriter.worksheet import CellNumberTuple, CellStringTuple, Worksheet
 
 from ..language.value_words import figure_writer
 from ..receivables.money import UNIT, digits, to_text
@@ -35,11 +37,33 @@ def styles(book: Any) -> Style:
     return style
 
 
+_column_name = cache(xl_col_to_name)
+
+
+class QuickWorksheet(Worksheet):
+    """Writes plain cells without escaping their addresses, where a long sheet spends much of its time.
+
+    A test holds its output to XlsxWriter's own, byte for byte.
+    """
+
+    fh: Any
+
+    def _write_cell(self, row: int, col: int, cell: Any) -> None:
+        if cell.__class__ is CellStringTuple:
+            rest = f' t="s"><v>{cell.string}'
+        elif cell.__class__ is CellNumberTuple:
+            rest = f"><v>{cell.number:.16G}"
+        else:
+            super()._write_cell(row, col, cell)
+            return
+        self.fh.write(f'<c r="{_column_name(col)}{row + 1}" s="{cell.format._get_xf_index()}"{rest}</v></c>')
+
+
 class Sheet:
     """Written from the top down."""
 
     def __init__(self, book: Any, style: Style, name: str, language: Language) -> None:
-        self.cells = book.add_worksheet(name)
+        self.cells = book.add_worksheet(name, QuickWorksheet)
         self.cells.hide_gridlines(2)
         self.name = name
         self.style = style

@@ -12,7 +12,7 @@ from .text import plain
 Kind = Literal["text", "money", "date", "count", "share"]
 
 
-def rewritten(values: list[Any], write: Callable[[Any], str]) -> list[str]:
+def _rewritten(values: list[Any], write: Callable[[Any], str]) -> list[str]:
     """Writes each distinct value once: a column mostly repeats its names and dates. None is blank."""
     texts = {value: "" if value is None else write(value) for value in set(values)}
     return list(map(texts.__getitem__, values))
@@ -31,7 +31,10 @@ class Column:
         values = self.read(rows)
         if self.words is not None:
             return list(map(self.words.__getitem__, values))
-        return rewritten(values, plain) if self.kind == "text" else values
+        if self.kind != "text":
+            return values
+        texts = [value or "" for value in values]
+        return texts if "".join(texts).isprintable() else _rewritten(texts, plain)
 
     def texts(
         self,
@@ -48,10 +51,10 @@ class Column:
                 pairs = zip(rows, values, strict=True)
                 return ["" if value is None else money(row.currency)(value) for row, value in pairs]
             case "date":
-                return rewritten(values, lambda day: date_in_figures(day, language))
+                return _rewritten(values, lambda day: date_in_figures(day, language))
             case "count" | "share":
                 spec = count if self.kind == "count" else ".1%"
-                return rewritten(values, lambda number: format(number, spec))
+                return _rewritten(values, lambda number: format(number, spec))
 
 
 @dataclass(frozen=True)

@@ -181,7 +181,8 @@ class Tables:
         return Column(key, self.label(key), "text", _each(attrgetter(field or key)), wording)
 
     def _bucket(self, field: str) -> Column:
-        codes, index = self.summary.buckets, attrgetter(field)
+        codes = self.summary.buckets
+        index: Callable[[Any], int] = attrgetter(field)
         wording = dict(zip(codes, self.bucket_names, strict=True))
         return Column("bucket", self.label("bucket"), "text", _each(lambda row: codes[index(row)]), wording)
 

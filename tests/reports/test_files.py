@@ -3,6 +3,7 @@ import datetime as dt
 import errno
 import io
 import os
+import zipfile
 from dataclasses import replace
 from decimal import Decimal
 
@@ -12,6 +13,7 @@ import sample_reports as samples
 from duegraph.errors import InputError, LimitError
 from duegraph.reports.formats import FORMATS, check_target, render, write
 from duegraph.reports.text import plain
+from xlsxwriter.worksheet import Worksheet
 
 
 def workbook(report, language="en"):
@@ -67,6 +69,16 @@ def test_no_name_becomes_a_formula_in_the_workbook():
     assert not [cell for sheet in book for row in sheet.rows for cell in row if cell.data_type == "f"]
     names = [row["Customer"].value for row in records(book["Overdue invoices"])]
     assert names == [plain(name) for name in samples.HOSTILE]
+
+
+def test_the_quick_cell_writer_gives_what_xlsxwriter_gives(monkeypatch):
+    def sheets():
+        with zipfile.ZipFile(io.BytesIO(render(samples.ordinary(), ".xlsx"))) as book:
+            return [book.read(name) for name in book.namelist() if name.startswith("xl/")]
+
+    quick = sheets()
+    monkeypatch.setattr("duegraph.reports.sheet.QuickWorksheet", Worksheet)
+    assert sheets() == quick
 
 
 def test_more_rows_than_a_worksheet_holds_are_refused_not_dropped():
