@@ -181,10 +181,12 @@ class Tables:
         return Column(key, self.label(key), "text", _each(attrgetter(field or key)), wording)
 
     def _bucket(self, field: str) -> Column:
-        codes = self.summary.buckets
-        index: Callable[[Any], int] = attrgetter(field)
-        wording = dict(zip(codes, self.bucket_names, strict=True))
-        return Column("bucket", self.label("bucket"), "text", _each(lambda row: codes[index(row)]), wording)
+        def code(row: Any) -> str:
+            index: int = getattr(row, field)
+            return self.summary.buckets[index]
+
+        wording = dict(zip(self.summary.buckets, self.bucket_names, strict=True))
+        return Column("bucket", self.label("bucket"), "text", _each(code), wording)
 
     def _buckets(self) -> list[Column]:
         def bucket(index: int, code: str) -> Column:
