@@ -58,7 +58,8 @@ def score(made):
 def seconds(books):
     times = []
     for _ in range(3):
-        readings.readings.cache_clear()
+        for remembered in (readings.readings, readings._ways, readings._splits, readings._entries):
+            remembered.cache_clear()
         start = time.process_time()
         review(books)
         times.append(time.process_time() - start)

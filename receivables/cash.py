@@ -53,6 +53,7 @@ class Fund(Row):
     basis: Basis = "books"
     maybe: tuple[str, ...] = ()  # customers it only might belong to
     memo: str = ""
+    late_payer: bool = False  # the books show that this customer usually pays weeks late
 
 
 class Share(Row):

@@ -12,7 +12,7 @@ lazy from rapidfuzz import fuzz
 from .cash import Basis
 from .customers import Directory
 from .payers import Name, fold, has_kana, parse, sound
-from .readings import needs_reading, readings
+from .readings import needs_reading, rarer_readings, readings
 
 _MOST_CANDIDATES = 12
 _MOST_WORDS = 10
@@ -89,13 +89,15 @@ class Payers:
         if not has_kana(payer.key):
             return Identity()
         found = self._search(payer, self._read, "reading", cut=cut)
+        if not found.basis and (rarer := self._read_rarely.exactly(payer.key)):
+            found = _identity(rarer, "reading")
         return self._checked(payer, Identity(self._narrowed(text, payer, found.customers), found.basis))
 
     def resembles(self, payer: Name, customer: str) -> bool:
         """Too weak to name a payer, but enough to choose among customers whom an amount fits."""
         keys = [name.key for name in self._names.get(customer, ())]
         if has_kana(payer.key):
-            keys += self._readings(customer)
+            keys += readings(self._unread[customer]) if customer in self._unread else ()
         return any(fuzz.ratio(sound(payer.key), sound(key)) >= _ALIKE for key in keys if key)
 
     @cached_property
@@ -103,14 +105,19 @@ class Payers:
         return _Spellings(self._keys, sound)
 
     @cached_property
-    def _read(self) -> _Spellings:
-        return _Spellings(((reading, key) for key in self._names for reading in self._readings(key)), sound)
+    def _unread(self) -> dict[str, str]:
+        """The names that have no kana, and are not kana themselves."""
+        customers = self._directory.customers.items()
+        return {key: row.name for key, row in customers if not row.kana and needs_reading(fold(row.name))}
 
-    def _readings(self, key: str) -> tuple[str, ...]:
-        customer = self._directory.customers.get(key)
-        if not customer or customer.kana or not needs_reading(fold(customer.name)):
-            return ()
-        return readings(customer.name)
+    @cached_property
+    def _read(self) -> _Spellings:
+        return _Spellings(((way, key) for key, name in self._unread.items() for way in readings(name)), sound)
+
+    @cached_property
+    def _read_rarely(self) -> _Spellings:
+        names = self._unread.items()
+        return _Spellings(((way, key) for key, name in names for way in rarer_readings(name)), sound)
 
     def _recalled(self, payer: Name, named: Identity) -> str:
         known = self._remembered.get(payer.key, "") if payer.key else ""

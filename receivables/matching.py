@@ -172,7 +172,8 @@ class _Settling:
         if (wanted := self._wanted(funds)) and set(wanted).isdisjoint(fit.items):
             return
         # A payer known only by a reading needs an amount that is exact, or less a real bank's fee.
-        if fit.fee not in (0, *self._pool.usual_fees) and any(fund.basis == "reading" for fund in funds):
+        unproven = any(fund.basis == "reading" for fund in funds) and not wanted
+        if unproven and fit.cost > PLAIN and fit.fee not in (0, *self._pool.usual_fees):
             return
         self._pool.take(fit.items)
         self._applied.append((funds, fit))
@@ -225,7 +226,9 @@ class _Settling:
     def _on_time_for(self, funds: list[Fund], fit: Fit, coming: dict[int, list[int]]) -> bool:
         """Whether the deposit may as well be this month's payment of a recurring amount, made on time."""
         fund, paid = funds[0], self._items[fit.items[0]]
-        if fund.kind != "deposit" or len(fit.items) > 1 or self._named[fund.key] or paid.due >= _day(fund):
+        if fund.kind != "deposit" or fund.late_payer:
+            return False
+        if len(fit.items) > 1 or self._named[fund.key] or paid.due >= _day(fund):
             return False
         equal, barred = coming.get(paid.amount, []), self._account.barred(funds)
         for at in equal[:_MOST_SHOWN]:

@@ -6,9 +6,11 @@ from itertools import islice, product
 
 lazy import sudachipy
 
-from .payers import has_kanji, payer_key, without_form
+from .payers import fold, has_kanji, payer_key, without_form
 
 _MOST_READINGS = 48
+_LONGEST_WORD = 6
+_LONGEST_NAME = 24
 
 # Old forms that people keep in their names, which the dictionary knows only in some words.
 _VARIANTS = str.maketrans("髙﨑嵜濵德栁𠮷桒邉邊冨", "高崎崎浜徳柳吉桑辺辺富")
@@ -64,6 +66,34 @@ def readings(name: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(map(payer_key, spoken)))
 
 
+def rarer_readings(name: str) -> list[str]:
+    """Keys from every way of splitting the name into words: coined names are in no dictionary whole."""
+    text = "".join(without_form(name).translate(_VARIANTS).split())
+    return (
+        [fold(spoken).replace("ー", "") for _, spoken in _splits(text)] if len(text) <= _LONGEST_NAME else []
+    )
+
+
+@lru_cache(maxsize=50_000)
+def _splits(text: str) -> tuple[tuple[int, str], ...]:
+    """Readings with their number of words, the fewest first."""
+    if not has_kanji(text):
+        return ((0, text),)
+    if not has_kanji(text[0]) and not _entries(text[:2]):
+        return tuple((count, text[0] + rest) for count, rest in _splits(text[1:]))
+    found: dict[str, int] = {}
+    for end in range(min(len(text), _LONGEST_WORD), 0, -1):
+        for first in _entries(text[:end]):
+            for count, rest in _splits(text[end:]):
+                found[first + rest] = min(count + 1, found.get(first + rest, count + 1))
+    return tuple(sorted((count, spoken) for spoken, count in found.items())[:_MOST_READINGS])
+
+
+@lru_cache(maxsize=50_000)
+def _entries(surface: str) -> tuple[str, ...]:
+    return tuple(sorted({entry.reading_form() for entry in _dictionary().lookup(surface)}))
+
+
 @lru_cache(maxsize=50_000)
 def _ways(surface: str, reading: str) -> tuple[str, ...]:
     if surface == "&":
@@ -72,8 +102,7 @@ def _ways(surface: str, reading: str) -> tuple[str, ...]:
         return tuple(dict.fromkeys((reading, "".join(_LETTERS[c] for c in surface.upper()), surface)))
     if not needs_reading(surface.upper()):
         return (surface,)
-    others = sorted(entry.reading_form() for entry in _dictionary().lookup(surface))
-    return tuple(dict.fromkeys((reading, *others)))
+    return tuple(dict.fromkeys((reading, *_entries(surface))))
 
 
 @cache

@@ -1,7 +1,7 @@
 """The bank statement against the books: which deposits are unapplied, and whose they are."""
 
 import datetime as dt
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from functools import partial
 
@@ -10,7 +10,7 @@ from msgspec import Struct, field
 from .books import Deposit
 from .cash import Debt, Fund, Receipt
 from .customers import Directory
-from .fits import PLAIN, Pool
+from .fits import PLAIN, Item, Pool
 from .history import History
 from .identify import Identity, Payers, is_cut
 from .memory import Memory
@@ -20,10 +20,11 @@ from .policy import Policy
 from .proposals import Proposals, as_fund
 from .recording import Recording, receipt_item
 
-# An undated receipt that fell due this many days before the statement begins was most likely paid
-# before it, so it yields to an open invoice. Sooner, if a newer receipt of its amount is there instead.
-_LONG_AGO = 90
-_SUPERSEDED = 40
+# An undated receipt that was due before the statement begins may have been paid before it too. So a
+# deposit this many days past its due date goes to an open invoice first; sooner, if its amount recurs.
+_LONG_AFTER = 90
+_LONG_AFTER_RECURRING = 45
+_LATE = 15  # days
 
 
 class Reconciliation(Struct):
@@ -71,7 +72,13 @@ class _Statement:
         self._who: dict[str, Identity] = {}  # by deposit
         self._found = Reconciliation([], {})
         self._unexplained: dict[tuple[str, str], set[int]] = defaultdict(set)
+        self._proven: set[tuple[str, str]] = set()  # payers, and the customers they were recorded for
+        self._lateness: Counter[str] = Counter()  # by customer: late receipts less timely ones
         for index, receipt in enumerate(receipts):
+            if receipt.date and receipt.due_date:
+                self._lateness[receipt.customer] += (
+                    1 if (receipt.date - receipt.due_date).days >= _LATE else -1
+                )
             self._unexplained[receipt.customer, receipt.currency].add(index)
 
     def reconciled(self) -> Reconciliation:
@@ -84,9 +91,15 @@ class _Statement:
         )
         self._learn_from_history()
         self._record_unnamed()
-        for row in self._left.values():
-            self._found.funds.append(self._proposals.fund(row, self._names[row.payer], self._who[row.key]))
+        self._found.funds = [self._fund(deposit) for deposit in self._left.values()]
         return self._found
+
+    def _fund(self, deposit: Deposit) -> Fund:
+        fund = self._proposals.fund(deposit, self._names[deposit.payer], self._who[deposit.key])
+        if fund.basis == "reading" and (deposit.payer, fund.customer) in self._proven:
+            fund.basis = "history"
+        fund.late_payer = self._lateness[fund.customer] > 0
+        return fund
 
     def _identify(self) -> None:
         others = NonSales(self._policy)
@@ -154,28 +167,35 @@ class _Statement:
             accounts[customer, deposit.currency].append(deposit)
         for account, theirs in accounts.items():
             receipts = self._unexplained.get(account, ())
-            self._pair(account, theirs, [at for at in receipts if self._receipts[at].date])
+            self._pair(account, theirs, self._items(at for at in receipts if self._receipts[at].date))
             if undated and (indexes := [at for at in receipts if not self._receipts[at].date]):
                 self._record_undated(account, [row for row in theirs if row.key in self._left], indexes)
 
     def _record_undated(self, account: tuple[str, str], deposits: list[Deposit], indexes: list[int]) -> None:
         deposits = [deposit for deposit in deposits if not self._proposals.quoted(deposit)]
-        old = self._paid_before(indexes)
-        pairs = self._pair(account, deposits, [at for at in indexes if at not in old])
-        if not old:
-            return
-        self._doubt_late_payer(account[0], pairs, {self._receipts[at].amount for at in old})
+        items = self._items(indexes)
+        amounts = Counter(item.amount for item in items)
+        for item in items:
+            if item.due < self._first_day.toordinal() + _LATE:
+                patience = _LONG_AFTER_RECURRING if amounts[item.amount] > 2 else _LONG_AFTER
+                item.latest = min(item.latest, item.due + patience)
+        pairs = self._pair(account, deposits, items)
+        indexes = [at for at in indexes if at in self._unexplained[account]]
+        self._doubt_late_payer(account[0], pairs, {self._receipts[at].amount for at in indexes})
         left = (deposit for deposit in deposits if deposit.key in self._left)
-        self._pair(account, [row for row in left if self._proposals.cost(row, account[0]) > PLAIN], list(old))
+        if indexes and (spare := [row for row in left if self._open_cost(account[0], row) > PLAIN]):
+            self._pair(account, spare, self._items(indexes))
 
-    def _paid_before(self, indexes: list[int]) -> set[int]:
-        ages = {at: (self._first_day - due).days for at in indexes if (due := self._receipts[at].due_date)}
-        recent = {self._receipts[at].amount for at, age in ages.items() if age <= _SUPERSEDED}
-        return {
-            at
-            for at, age in ages.items()
-            if age > (_SUPERSEDED if self._receipts[at].amount in recent else _LONG_AGO)
-        }
+    def _open_cost(self, customer: str, deposit: Deposit) -> int:
+        who = self._who[deposit.key]
+        return min(
+            self._proposals.cost(deposit, key) for key in (customer, *(who.customers if who.basis else ()))
+        )
+
+    def _items(self, indexes: Iterable[int]) -> list[Item]:
+        items = [receipt_item(at, self._receipts[at]) for at in indexes]
+        items.sort(key=lambda i: (i.due, i.earliest, self._receipts[int(i.key)].number, i.amount, i.latest))
+        return items
 
     def _doubt_late_payer(self, customer: str, pairs: list[tuple[Deposit, int]], recurring: set[int]) -> None:
         series: dict[int, list[tuple[Deposit, Receipt]]] = defaultdict(list)
@@ -185,26 +205,25 @@ class _Statement:
         for paid in series.values():
             last = max((deposit for deposit, _ in paid), key=lambda deposit: (deposit.date, deposit.key))
             first_due = min(receipt.due_date or dt.date.max for _, receipt in paid)
-            late = sum((row.date - (receipt.due_date or row.date)).days >= 15 for row, receipt in paid)
+            late = sum((row.date - (receipt.due_date or row.date)).days >= _LATE for row, receipt in paid)
             if len(paid) > 1 and first_due < self._first_day and 2 * late > len(paid):
                 self._found.doubtful.append(as_fund(last, Identity((customer,), "amount")))
 
     def _pair(
-        self, account: tuple[str, str], deposits: list[Deposit], indexes: list[int]
+        self, account: tuple[str, str], deposits: list[Deposit], items: list[Item]
     ) -> list[tuple[Deposit, int]]:
         """Takes out the deposits that these receipts explain. The receipts are all dated, or all undated."""
-        if not deposits or not indexes:
+        if not deposits or not items:
             return []
         customer, currency = account
-        items = [receipt_item(at, self._receipts[at]) for at in indexes]
-        items.sort(key=lambda i: (i.due, i.earliest, self._receipts[int(i.key)].number, i.amount, i.latest))
         pool = Pool(items, currency, self._policy.fee_ceiling(currency), nearest=True)
-        dated = self._receipts[indexes[0]].date is not None
-        recording = Recording(deposits, pool, lambda row: self._proposals.cost(row, customer), dated=dated)
+        dated = self._receipts[int(items[0].key)].date is not None
+        recording = Recording(deposits, pool, partial(self._open_cost, customer), dated=dated)
         pairs = [(deposit, int(items[at].key)) for deposit, paid in recording.pairs() for at in paid]
         for deposit, index in pairs:
             self._left.pop(deposit.key, None)
             self._unexplained[account].discard(index)
+            self._proven.add((deposit.payer, customer))
             if not dated:
                 self._found.dates[index] = deposit.date
         return pairs

@@ -45,6 +45,7 @@ class Recording:
 
     def pairs(self) -> list[tuple[Deposit, Sequence[int]]]:
         """Each deposit that is recorded, with its receipts' positions in the pool."""
+        self._statements()
         self._equal_amounts()
         self._singly(EXACT)
         self._singly(PLAIN)
@@ -57,6 +58,15 @@ class Recording:
     def _pair(self, paying: Sequence[Deposit], items: Sequence[int]) -> None:
         self._pool.take(items)
         self._pairs += [(self._left.pop(deposit.key), items) for deposit in paying]
+
+    def _statements(self) -> None:
+        """Sums of several receipts go first, or a single deposit would take one of their equal amounts."""
+        amounts = {item.amount for item in self._pool.items}
+        for deposit in [row for row in self._left.values() if row.amount not in amounts]:
+            fit = self._pool.find(deposit.amount, deposit.date.toordinal(), ANY, deep=False)
+            days = {self._pool.items[at].due for at in fit.items} if fit and len(fit.items) > 1 else ()
+            if fit and len(days) == 1 and not self._better_open([deposit], fit.cost):
+                self._pair([deposit], fit.items)
 
     def _equal_amounts(self) -> None:
         for deposits, items in _by_amount(list(self._left.values()), self._pool):
@@ -85,9 +95,9 @@ class Recording:
 
     def _better_open(self, deposits: Sequence[Deposit], cost: int) -> bool:
         """Years of paid invoices add up to almost anything. A week's receipts seldom do."""
-        return cost > (PLAIN if self._dated else EXACT) and all(
-            self._open_cost(row) < cost for row in deposits
-        )
+        if cost <= (PLAIN if self._dated else EXACT):
+            return False
+        return (all if self._dated else any)(self._open_cost(row) < cost for row in deposits)
 
 
 def _by_amount(deposits: Sequence[Deposit], pool: Pool) -> list[tuple[list[Deposit], list[int]]]:
