@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from ..receivables.money import digits
 from ..receivables.policy import Policy
-from .periods import months_before
+from .stamps import YEARS, months_before
 from .tokens import Row
 
 _DAYS = {"day": 1, "week": 7, "month": 30, "year": 365}
@@ -27,14 +27,34 @@ class Bound(NamedTuple):
 
 
 def _range(low: Quantity, high: Quantity) -> tuple[Bound, ...] | None:
-    # In "10-50万円" or "1 to 5k" the scale may or may not belong to both numbers.
-    if low.unit is None and high.unit not in _DAYS and low.number < 1000 <= high.number / 10:
+    # In 10〜50万円 or "$1-5k" the scale may or may not belong to both numbers.
+    if not (low.unit and high.unit) and 0 < low.number * 1000 <= high.number:
         return None
     return Bound(">=", low.number, low.unit or high.unit), Bound("<=", high.number, high.unit or low.unit)
 
 
-def _timed(bounds: tuple[Bound, ...], timed: bool) -> tuple[Bound, ...] | None:
-    return bounds if all((bound.unit in _DAYS) == timed for bound in bounds) else None
+def _is_days(bounds: tuple[Bound, ...]) -> bool:
+    return all(bound.unit in _DAYS for bound in bounds)
+
+
+def _is_money(bounds: tuple[Bound, ...]) -> bool:
+    return not any(bound.unit in _DAYS for bound in bounds)
+
+
+def _is_surely_money(bounds: tuple[Bound, ...]) -> bool:
+    """With no unit, "over 90" may be days and "2024 to 2025" years."""
+    days = all(bound.number <= 365 for bound in bounds)
+    years = len(bounds) == 2 and all(int(bound.number) in YEARS for bound in bounds)
+    return _is_money(bounds) and (bounds[0].unit is not None or not (days or years))
+
+
+def _may_be_date(quantity: Quantity) -> bool:
+    return quantity.unit == "day" and quantity.number <= 31
+
+
+def settle_bare_bounds(row: Row, kind: str) -> None:
+    """Bounds with no unit, once it is known whether they are `days` or an `amount`."""
+    row.mark("BOUNDS", kind, lambda bounds: not any(bound.unit for bound in bounds))
 
 
 def join_bounds(row: Row, policy: Policy) -> None:
@@ -53,6 +73,12 @@ def join_bounds(row: Row, policy: Policy) -> None:
     def spanning(number: Decimal, sign: str | None, unit: str) -> tuple[Bound, ...] | None:
         return (Bound(sign or ">=", number, unit),) if unit in _DAYS else None
 
+    def marked_twice(mark: str, number: Decimal, unit: str) -> Quantity | None:
+        return Quantity(number, unit) if unit in _MARKS.get(mark, (mark,)) else None
+
+    row.mark("AND_COMPARE currency? number", "compare")
+    row.join("AND_COMPARE", "compared", lambda sign: f"{sign}=")
+    row.join("CURRENCY NUMBER CURRENCY", "quantity", marked_twice)
     row.join("CURRENCY", "currency", code)
     row.join("NUMBER PLUS|COMPARED UNIT", "bounds", spanning)
     row.join("NUMBER dash? UNIT interval?", "quantity", timed)
@@ -60,17 +86,20 @@ def join_bounds(row: Row, policy: Policy) -> None:
     row.join("LENGTH", "quantity", lambda length: timed(Decimal(length[0]), length[1]))
     row.join("CURRENCY NUMBER currency!", "quantity", lambda unit, number: Quantity(number, unit))
     row.join("NUMBER CURRENCY?", "quantity", Quantity)
+    row.mark("QUANTITY kara|made", "meaningful", _may_be_date)  # 15日まで
     row.join("between QUANTITY and QUANTITY", "bounds", _range)
     row.join("from|between? QUANTITY to|dash|kara|until QUANTITY made|inside? compared!", "bounds", _range)
     row.join("COMPARE QUANTITY", "bounds", bound)
     row.join("QUANTITY overdue? COMPARED", "bounds", lambda quantity, sign: bound(sign, quantity))
     row.join("QUANTITY plus", "bounds", lambda quantity: bound(">=", quantity))
-    row.join("up_to|within QUANTITY", "bounds", lambda quantity: bound("<=", quantity))
+    row.join("up_to QUANTITY", "bounds", lambda quantity: bound("<=", quantity))
     row.join("QUANTITY made|inside in!", "bounds", lambda quantity: bound("<=", quantity))
     row.join("exactly QUANTITY", "bounds", lambda quantity: _range(quantity, quantity))
-    row.join("BOUNDS", "days", lambda bounds: _timed(bounds, True))
-    row.join("BOUNDS", "amount", lambda bounds: _timed(bounds, False))
+    row.mark("BOUNDS", "days", _is_days)
+    row.mark("BOUNDS", "amount", _is_surely_money)
+    row.mark("balance be|of|subject* BOUNDS", "amount", _is_money)
     row.join("DAYS passed", "days")
+    row.join("DAYS COMPARED", "days", lambda days, sign: days if sign == ">" else None)  # 30日以上超過
     row.join("DATED_JA object|kara|subject DAYS", "days", lambda role, days: days if role == "due" else None)
     row.join("CURRENCY denominated", "currency")
     row.join("denominated in CURRENCY", "currency")
@@ -95,8 +124,13 @@ def amount_fields(bounds: Iterable[Bound], currency: str | None) -> dict[str, An
         if unit and fields.setdefault("currency", unit) != unit:
             return None
         step = Decimal(10) ** -digits(unit or currency or "")
-        if number > 10**13 or number % step:
+        # €1.000 is a thousand to much of Europe.
+        grouped = number < 1000 and number.as_tuple().exponent == -3 and step > Decimal("0.001")
+        if number > 10**13 or number % step or grouped:
             return None
         number += step * ((sign == ">") - (sign == "<"))
+        number = number.quantize(step if number % 1 else 1)
         fields["min_amount" if ">" in sign else "max_amount"] = number
-    return fields if all(0 <= fields.get(name, 0) <= 10**13 for name in ("min_amount", "max_amount")) else None
+    return (
+        fields if all(0 <= fields.get(name, 0) <= 10**13 for name in ("min_amount", "max_amount")) else None
+    )

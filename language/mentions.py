@@ -1,17 +1,22 @@
 """Where a request names customers."""
 
+import re
 from collections.abc import Callable, Sequence
 from functools import cached_property
 
 from ..receivables.books import Customer
-from .names import NameIndex
+from .names import NameIndex, has_legal_form
 from .tokens import Token, is_letter
 from .vocabulary import USUAL
 
 _LONGEST = 32  # tokens in a name; each unknown kanji is one
-_LEADS = {"for", "from", "of", "by", "to", "except", "customers", "remind", "and", "or", "comma", "subject"}
-_TRAILS = {"possessive", "honorific", "excepted", "of", "and", "object", "subject", "particle", "in", "share"}
-_GRAMMAR = _LEADS - {"customers", "remind"} | _TRAILS | {"the", "be", "dash", "stop", "quote", "also"}
+_NAME_START = re.compile(r"\w|[㈱㈲]|[(（][株有同]")
+_LABELS = ("customer", "client", "account", "id", "顧客", "取引先", "得意先")
+_LEADS = {"for", "from", "of", "by", "to", "and", "or", "comma", "subject", "except"}
+_TRAILS = {"possessive", "honorific", "excepted", "of", "and", "object", "subject", "particle", "in", "too"}
+_GRAMMAR = _LEADS | _TRAILS | {"the", "be", "dash", "stop", "quote"}
+# Words that we know, and that are likelier a name than anything else after "for".
+_NAME_LIKE = {"filler", "total", "balance", "make", "remind", "settle", "topic", "edit", "send", "shift"}
 
 
 class Mentions:
@@ -29,19 +34,17 @@ class Mentions:
     def marked(self, unread: Sequence[Token], periods: Sequence[Token]) -> list[Token]:
         """The tokens, with each name as one `names` token and each doubtful word made `meaningful`."""
         places = {place for token in unread for place in range(token.start, token.end)}
-        loose = [token.start in places for token in self.tokens]
+        loose = [token.start in places and token.kind != "honorific" for token in self.tokens]
         alone = {(token.start, token.end) for token in periods}
         marked: list[Token] = []
         at = 0
         while at < len(self.tokens):
-            first = self.tokens[at]
-            if end := self._name_from(at, loose):
-                first = Token("names", (self._typed(at, end),), first.start, self.tokens[end - 1].end)
-            elif end := self._homonym_from(at, alone):
-                kind = "names" if self._is_labelled(at, end) else "meaningful"
-                first = Token(kind, (self._typed(at, end),), first.start, self.tokens[end - 1].end)
-            marked.append(first)
-            at = end or at + 1
+            token = self.tokens[at]
+            found = self._name_from(at, loose) or self._month_from(at, alone) or self._usual_word_from(at)
+            kind, end = found or (token.kind, at + 1)
+            value = (self._typed(at, end),) if found else token.value
+            marked.append(Token(kind, value, token.start, self.tokens[end - 1].end))
+            at = end
         return marked
 
     def _typed(self, start: int, end: int) -> str:
@@ -50,40 +53,52 @@ class Mentions:
     def _kind(self, at: int) -> str:
         return self.tokens[at].kind if 0 <= at < len(self.tokens) else ""
 
-    def _name_from(self, start: int, loose: list[bool]) -> int | None:
-        if self._kind(start) in _GRAMMAR - {"the"} and not self._opens_name(start):
+    def _name_from(self, start: int, loose: list[bool]) -> tuple[str, int] | None:
+        """The longest name that starts here and holds a word that is otherwise not understood."""
+        if not _NAME_START.match(self.text, self.tokens[start].start) or self._splits_word(start):
             return None
         for end in range(min(start + _LONGEST, len(self.tokens)), start, -1):
-            if not any(loose[at] and self._kind(at) != "honorific" for at in range(start, end)):
+            if not any(loose[start:end]):
                 break
-            if self._is_name(start, end):
-                return end
+            if not self._splits_word(end) and self._is_name(start, end):
+                return "names", end
         return None
-
-    def _opens_name(self, at: int) -> bool:
-        """A particle or preposition may start a name (はなまる, In Motion), and a bracket may (㈱)."""
-        typed = self._typed(at, at + 1)
-        return typed.isalpha() or self.text.startswith(("株", "有", "同"), self.tokens[at].end)
 
     def _is_name(self, start: int, end: int) -> bool:
         typed = self._typed(start, end)
-        kinds = {self._kind(at) for at in range(start, end)}
-        if not typed[-1].isalnum() and not typed.endswith(("株)", "株）", "有)", "有）", "㈱", "㈲")):
+        if (
+            not (typed[-1].isalnum() or self._closes_name(typed))
+            or self._goes_on(start - 1)
+            or self._goes_on(end)
+        ):
             return False
-        if self._splits_word(start) or self._splits_word(end) or self._kind(end - 1) == "possessive":
-            if self._kind(end - 1) != "possessive" or not self._index.exactly(typed):
-                return False
-        if "unknown" not in kinds and end - start == 1 and not self._is_labelled(start, end):
+        kinds = [token.kind for token in self.tokens[start:end]]
+        if "unknown" not in kinds and not self._is_labelled(start, end):
+            # A lone number or known word is no name, or "over 30" could be customer 30.
+            return len(kinds) > 1 and kinds[0] not in _GRAMMAR and bool(self._index.exactly(typed))
+        return bool(self._index.exactly(typed)) or (
+            self._may_be_part(start, end) and bool(self._index.partly(typed))
+        )
+
+    def _closes_name(self, typed: str) -> bool:
+        """The bracket of (株) or the dot of Inc."""
+        return typed[-1] in ".)）㈱㈲" and has_legal_form(typed)
+
+    def _goes_on(self, at: int) -> bool:
+        """An unknown word with a capital, beside a name: Acme Holdings is not Acme."""
+        return self._kind(at) == "unknown" and self.text[self.tokens[at].start].isupper()
+
+    def _may_be_part(self, start: int, end: int) -> bool:
+        """Among many customers almost any word is part of some name, so it must also stand like one."""
+        typed, before, after = self._typed(start, end), self._kind(start - 1), self._kind(end)
+        if "unknown" in (before, after):
             return False
-        if self._index.exactly(typed):
-            return True
-        edges = (self._kind(start), self._kind(end - 1))
-        if "unknown" not in kinds or "unknown" in (self._kind(start - 1), self._kind(end)):
+        if is_letter(typed[0]) and self._kind(start) in USUAL:
             return False
-        if edges[1] in USUAL - {"customers"} or (edges[0] in _GRAMMAR and is_letter(typed[0])):
+        if self._kind(end - 1) in USUAL - {"customers"} and (is_letter(typed[-1]) or after not in _TRAILS):
             return False
-        placed = self._kind(start - 1) in _LEADS or self._kind(end) in _TRAILS or self._is_labelled(start, end)
-        return (placed or not typed.islower()) and bool(self._index.partly(typed))
+        placed = before in _LEADS or before == "remind" or after in _TRAILS or self._is_labelled(start, end)
+        return placed or not typed.islower() or self._typed(0, len(self.tokens)) == typed
 
     def _splits_word(self, at: int) -> bool:
         """Whether a name that started or ended here would be part of a longer unknown word."""
@@ -92,33 +107,59 @@ class Mentions:
         return self._kind(at - 1) == self._kind(at) == "unknown"
 
     def _is_labelled(self, start: int, end: int) -> bool:
-        """"Customer May", 「八月様」 or a name in quotes."""
+        """As in "customer May", 「八月様」 or a name in quotes."""
+        label = start > 0 and self._typed(start - 1, start).casefold() in _LABELS
         before, after = self._kind(start - 1), self._kind(end)
-        label = before == "customers" and self._typed(start - 1, start).casefold() in _LABELS
-        return label or after == "honorific" or before == after == "quote"
+        return (
+            (label and self._kind(start) not in _GRAMMAR)
+            or after == "honorific"
+            or before == after == "quote"
+        )
 
-    def _homonym_from(self, start: int, periods: set[tuple[int, int]]) -> int | None:
-        """Words that read well as they are, yet are also a customer's name: May, 八月, Total."""
-        token, typed = self.tokens[start], self._typed(start, start + 1)
-        if token.kind == "month" and (token.start, token.end) in periods:
-            return start + 1 if self._index.find(typed) else None
-        if self._kind(start + 1) == "month_mark" and typed.isalpha():
-            stands_alone = (token.start, self.tokens[start + 1].end) in periods
-            return start + 2 if stands_alone and self._index.find(self._typed(start, start + 2)) else None
-        if token.kind in _GRAMMAR or not self._may_be_name(start):
+    def _month_from(self, start: int, periods: set[tuple[int, int]]) -> tuple[str, int] | None:
+        """A month that stands alone, and is also a customer (May) or part of one (八月商店)."""
+        end = start + 1 + (self._kind(start + 1) == "month_mark")
+        typed = self._typed(start, end)
+        alone = (self.tokens[start].start, self.tokens[end - 1].end) in periods
+        if not alone or not typed.isalpha() or self._kind(end - 1) not in ("month", "month_mark"):
             return None
-        for end in range(min(start + 4, len(self.tokens)), start, -1):
-            if self._kind(end - 1) not in _GRAMMAR and self._index.exactly(self._typed(start, end)):
-                return end
+        if self._is_labelled(start, end):
+            return ("names", end) if self._index.find(typed) else None
+        titles_report = {"report", "review"} & {self._kind(at) for at in range(end, end + 3)}
+        fits = self._index.exactly(typed) if titles_report else self._index.find(typed)
+        return ("meaningful", end) if fits else None
+
+    def _usual_word_from(self, at: int) -> tuple[str, int] | None:
+        """Words that read well as they are, yet stand like a name: "for Total", 「トータルの未入金」."""
+        typed, kind, before, after = (
+            self._typed(at, at + 1),
+            self._kind(at),
+            self._kind(at - 1),
+            self._kind(at + 1),
+        )
+        if kind in _GRAMMAR or kind not in USUAL | _NAME_LIKE:
+            return None
+        placed = before in ("for", "from", "except") or (after == "possessive" and kind != "customers")
+        capital = len(typed) > 1 and typed[0].isupper()
+        katakana = (
+            "ァ" <= typed[0] <= "ヶ" and after == "of" and self._kind(at + 2) in ("overdue", "invoices")
+        )
+        sure = (
+            (placed and capital and kind in _NAME_LIKE) or before == after == "quote" or after == "honorific"
+        )
+        named = (
+            capital
+            and typed[1].islower()
+            and before not in ("", "stop", "comma")
+            and after in USUAL - _GRAMMAR
+        )
+        if not (
+            sure or katakana or named or (placed and (capital or kind in _NAME_LIKE - {"filler", "shift"}))
+        ):
+            return None
+        for end in range(min(at + 4, len(self.tokens)), at, -1):
+            if self._kind(end - 1) not in _GRAMMAR and self._index.exactly(self._typed(at, end)):
+                return "names" if sure else "meaningful", end
+        if placed and sure and kind != "shift":
+            return "names" if self._index.partly(typed) else "meaningful", at + 1
         return None
-
-    def _may_be_name(self, at: int) -> bool:
-        typed, before, after = self._typed(at, at + 1), self._kind(at - 1), self._kind(at + 1)
-        if self._kind(at) in ("shift", "relative", "month", "number", "figures", "overdue", "lapsed"):
-            return before == "quote"
-        if not is_letter(typed[0]):
-            return before == "quote" or (after == "of" and "ァ" <= typed[0] <= "ヶ")
-        return before in ("for", "from", "quote") or after == "possessive" or (at > 0 and typed.istitle())
-
-
-_LABELS = ("customer", "client", "account", "顧客", "取引先", "得意先")

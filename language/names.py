@@ -10,9 +10,7 @@ from ..receivables.books import Customer
 from .tokens import is_letter
 
 _MARKS = {"(株)": "株式会社", "(有)": "有限会社", "(同)": "合同会社", "&": " and "}
-_JAPANESE_FORMS = (
-    "(?:株式|有限|合同|合資|合名)会社|(?:一般|公益)?(?:社団|財団)法人|(?:医療|学校|社会福祉|税理士|弁護士|npo)法人"
-)
+_JAPANESE_FORMS = "(?:株式|有限|合同|合資|合名)会社|(?:一般|公益)?(?:社団|財団)法人|(?:医療|学校|社会福祉|税理士|弁護士|npo)法人"
 _FORMS = {
     "incorporated": "inc", "limited": "ltd", "corporation": "corp", "company": "co",
     **{form: form for form in ("inc", "ltd", "corp", "co", "llc", "llp", "plc", "gmbh", "kk", "pty", "pte")},
@@ -36,6 +34,10 @@ def _parts(name: str) -> tuple[list[str], str]:
     while len(words) > 1 and words[-1] in _FORMS:
         form = f"/{_FORMS[words.pop()]}{form}"
     return words[1:] if len(words) > 1 and words[0] == "the" else words, form
+
+
+def has_legal_form(name: str) -> bool:
+    return bool(_parts(name)[1])
 
 
 def _id_key(text: str) -> str:
@@ -93,7 +95,9 @@ class NameIndex:
         readings: dict[str, list[int]] = {}
         for at, customer in enumerate(self._customers):
             if customer.kana:
-                reading = re.sub("(?:カブシキ|ユウゲン|ゴウドウ)[ガカ]イシャ", "", "".join(_parts(customer.kana)[0]))
+                reading = re.sub(
+                    "(?:カブシキ|ユウゲン|ゴウドウ)[ガカ]イシャ", "", "".join(_parts(customer.kana)[0])
+                )
                 readings.setdefault(reading, []).append(at)
         return readings
 

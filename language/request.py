@@ -1,26 +1,52 @@
 """Reads a request into a scope. It is understood only when no meaningful word is left over."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
-from typing import Any, Literal
+from itertools import groupby
+from typing import Any
 
 from ..errors import LimitError
 from ..receivables.books import Customer
 from ..receivables.policy import Language, Policy
 from ..receivables.scope import Scope
-from .bounds import amount_fields, day_fields
-from .grammar import FILTERS, parse
+from .bounds import amount_fields, day_fields, settle_bare_bounds
+from .grammar import FILTERS, names_the_job, parse
 from .mentions import Mentions
 from .periods import Period
-from .tokens import Row, Token, is_japanese, scan
+from .tokens import Row, Token, fold, is_japanese, scan
 from .vocabulary import USUAL
 
 LONGEST = 2_000
 
-FilterKind = Literal["as_of", "due", "issued", "days_late", "amount", "currency"]
+_KINDS = {
+    "as_of": ("as_of_date", "period"),
+    "due": ("dates",),
+    "issued": ("dates",),
+    "days_late": ("days",),
+    "amount": ("amount",),
+    "currency": ("currency",),
+}
+# These say little of a sentence's language, because names and figures are full of them.
+_ANY_LANGUAGE = {
+    "unknown",
+    "number",
+    "figures",
+    "month",
+    "currency",
+    "customers",
+    "the",
+    "of",
+    "and",
+    "particle",
+}
 _PLAIN = USUAL | {"listing", "reminding"}
-_PAIRS = (("min_days", "max_days"), ("min_amount", "max_amount"), ("due_from", "due_to"), ("issued_from", "issued_to"))
+_PAIRS = (
+    ("min_days", "max_days"),
+    ("min_amount", "max_amount"),
+    ("due_from", "due_to"),
+    ("issued_from", "issued_to"),
+)
 
 
 @dataclass(frozen=True)
@@ -43,14 +69,7 @@ class OtherJob:
 
 def language_of(text: str) -> Language | None:
     """The language of the sentence, whatever that of the names in it."""
-    text = text[:LONGEST]
-    known = [text[token.start] for token in scan(text) if token.kind in USUAL and token.kind != "customers"]
-    for chars in (known, text):
-        japanese = sum(map(is_japanese, chars))
-        latin = sum(char.isalpha() for char in chars) - japanese
-        if japanese or latin:
-            return "ja" if japanese >= latin else "en"
-    return None
+    return _language(text, scan(text[:LONGEST]))
 
 
 def read_request(
@@ -58,58 +77,114 @@ def read_request(
 ) -> Understood | Unclear | OtherJob:
     """`customers` is called at most once, and only if the request may name one."""
     tokens = _scan(text)
-    japanese = language_of(text) == "ja"
+    japanese = (_language(text, tokens) or policy.language) == "ja"
     row = parse(tokens, today, policy, japanese)
     periods = [token for token in row if token.kind == "period"]
     marked = Mentions(text, tokens, customers).marked(_unread(row), periods)
     if marked != tokens:
         row = parse(marked, today, policy, japanese)
-    if job := next((token for token in row if token.kind == "job"), None):
-        return OtherJob(text[job.start : job.end])
+    if row.has("job"):
+        return OtherJob(_clause_with_job(text, row))
     fields, doubtful = _fields(row, today, policy)
     doubtful += _unread(row)
-    if not doubtful and not row.has("overdue", "lapsed", "report", "reminding", *FILTERS):
-        doubtful = row.tokens  # "show all invoices" asks for more than the overdue ones
+    if not doubtful and not names_the_job(row):
+        doubtful = row.tokens
     scope, remind = Scope(**fields), row.has("reminding")
     return Unclear(_words(text, doubtful), scope, remind) if doubtful else Understood(scope, remind)
 
 
 def read_filter(kind: str, words: str, today: date, policy: Policy) -> dict[str, Any] | None:
-    """The `Scope` fields that quoted words give as a filter of that kind, if they say nothing else."""
-    row = parse(_scan(words), today, policy, language_of(words) == "ja")
-    if kind in ("due", "issued"):
-        row.join("PERIOD|RANGE", "dates", lambda period: (kind, period))
-    wanted = {"as_of": ("as_of_date", "period"), "days_late": ("days",), "amount": ("amount", "currency")}
-    kinds = wanted.get(kind, ("currency",) if kind == "currency" else ("dates",))
-    found = [token for token in row if token.kind not in USUAL]
-    if not row.has(*kinds[: 1 if kind == "amount" else None]) or any(
-        token.kind not in kinds or (token.kind == "dates" and token.value[0] != kind) for token in found
-    ):
+    """The `Scope` fields that quoted words give as a filter of that kind, if they say nothing else.
+
+    `kind` is as_of, due, issued, days_late, amount, currency, customers or exclude_customers.
+    """
+    tokens = _scan(words)
+    if kind in ("customers", "exclude_customers"):
+        return _quoted_name(kind, words, tokens)
+    wanted = _KINDS[kind]
+    japanese = (_language(words, tokens) or policy.language) == "ja"
+    if kind in ("due", "issued") and not any(token.kind in ("dated", "dated_ja") for token in tokens):
+        tokens.insert(0, Token("dated", kind, 0, 0))
+    row = parse(tokens, today, policy, japanese)
+    row.mark("DATES", "meaningful", lambda dates: dates[0] != kind)
+    if kind in ("days_late", "amount"):
+        settle_bare_bounds(row, wanted[0])
+    allowed = USUAL.union(wanted, ["currency"] if kind == "amount" else [])
+    if not row.has(*wanted) or any(token.kind not in allowed for token in row):
         return None
     fields, doubtful = _fields(row, today, policy)
     return None if doubtful else fields
 
 
 def leftover(text: str, quoted: Sequence[str]) -> tuple[str, ...]:
-    """The meaningful words outside the quotes. A filter that nobody quoted is among them."""
+    """The meaningful words outside the quotes.
+
+    They include any filter that was not quoted, and any "due" or "except" that a quote leaves out,
+    so that a model can neither drop a filter nor turn it into another.
+    """
     tokens = _scan(text)
-    covered = {
-        place
-        for quote in filter(None, map(str.strip, quoted))
-        for start in range(len(text))
-        if text[start : start + len(quote)].casefold() == quote.casefold()
-        for place in range(start, start + len(quote))
-    }
-    row = Row([t._replace(kind="quoted") if covered.issuperset(range(t.start, t.end)) else t for t in tokens])
+    covered = {at for quote in quoted for at in _quoted_tokens(text, tokens, quote)}
+    row = Row([token._replace(kind="quoted") if at in covered else token for at, token in enumerate(tokens)])
     row.join("quoted honorific*", "filler")
-    today = date(2000, 6, 15)  # any day will do to tell "this month" from other periods
-    row = parse(row.tokens, today, Policy(), language_of(text) == "ja")
-    row.join("PERIOD|AS_OF_DATE", "filler", lambda period: period in _present(today) or None)
+    row.join("SHIFT UNIT", "relative", lambda by, unit: (by, unit))
+    row.mark("RELATIVE", "present", lambda relative: relative in ((0, "day"), (0, "month")))
+    row.join("as_of? present as_of_after?", "filler")
+    # Every other period is left over whichever day it is, so any day will do.
+    row = parse(row.tokens, date(2000, 1, 1), Policy(), _language(text, tokens) == "ja")
     return _words(text, [token for token in row if token.kind not in _PLAIN])
 
 
-def _present(today: date) -> tuple[Period, ...]:
-    return Period(today, today), Period(today.replace(day=1), today.replace(day=30))
+def _language(text: str, tokens: list[Token]) -> Language | None:
+    """Goes by the words that we know, then by the particles too, then by every letter."""
+    known = [token for token in tokens if token.kind not in _ANY_LANGUAGE and token.end - token.start > 1]
+    particles = [token for token in tokens if token.kind in USUAL]
+    for voters in (known, particles, tokens):
+        letters = [text[token.start] for token in voters if text[token.start].isalpha()]
+        if letters:
+            return "ja" if 2 * sum(map(is_japanese, letters)) >= len(letters) else "en"
+    return None
+
+
+def _quoted_tokens(text: str, tokens: list[Token], quote: str) -> Iterator[int]:
+    """The tokens of each place where the quote stands as whole words."""
+    folded, places = fold(text)
+    wanted = fold(quote)[0].strip()
+    starts = {token.start: at for at, token in enumerate(tokens)}
+    ends = {token.end: at for at, token in enumerate(tokens)}
+    at = -1
+    while wanted and (at := folded.find(wanted, at + 1)) >= 0:
+        start, end = places[at], places[at + len(wanted)]
+        if start in starts and end in ends:
+            yield from range(starts[start], ends[end] + 1)
+
+
+def _quoted_name(kind: str, words: str, tokens: list[Token]) -> dict[str, Any] | None:
+    """One name, for `find_customers` to check. An exclusion needs the word that excludes."""
+    excluding = [token for token in tokens if token.kind in ("except", "excepted")]
+    around = {
+        "except",
+        "excepted",
+        "honorific",
+        "for",
+        "from",
+        "quote",
+        "of",
+        "object",
+        "subject",
+        "particle",
+    }
+    inner = [token for token in tokens if token.kind not in around]
+    if not inner or bool(excluding) != (kind == "exclude_customers"):
+        return None
+    return {kind: (words[inner[0].start : inner[-1].end],)}
+
+
+def _clause_with_job(text: str, row: Row) -> str:
+    clauses = [
+        list(run) for ends, run in groupby(row, lambda token: token.kind in ("stop", "comma")) if not ends
+    ]
+    clause = next(clause for clause in clauses if any(token.kind == "job" for token in clause))
+    return text[clause[0].start : clause[-1].end]
 
 
 def _scan(text: str) -> list[Token]:
@@ -137,6 +212,9 @@ def _words(text: str, tokens: Iterable[Token]) -> tuple[str, ...]:
 
 def _fields(row: Row, today: date, policy: Policy) -> tuple[dict[str, Any], list[Token]]:
     """The fields of the filters that agree, and the tokens of those that do not."""
+    stated = [token.value.last for token in row if token.kind == "as_of_date"]
+    # In "September's review as of 25 September" the month is only the title.
+    row.mark("PERIOD", "filler", lambda period: any(period.first <= day <= period.last for day in stated))
     filters = [token for token in row if token.kind in FILTERS]
     days = [day for t in filters if t.kind in ("as_of_date", "period") and (day := _as_of(t.value, today))]
     currencies = [t.value for t in filters if t.kind == "currency"]
@@ -145,13 +223,16 @@ def _fields(row: Row, today: date, policy: Policy) -> tuple[dict[str, Any], list
     read = [(token, _filter(token, today, as_of, currency, policy)) for token in filters]
     valid = [(token, fields) for token, fields in read if fields is not None]
     doubtful = [token for token, fields in read if fields is None]
+    distinct = list({tuple(fields.items()): fields for _, fields in valid}.values())
     merged: dict[str, Any] = {}
     for token, fields in valid:
-        if any(_clash(fields, other) or _clash(other, fields) for _, other in valid):
+        if any(_clash(fields, other) or _clash(other, fields) for other in distinct):
             doubtful.append(token)
             continue
         for name, value in fields.items():
-            merged[name] = tuple(dict.fromkeys(merged.get(name, ()) + value)) if "customers" in name else value
+            merged[name] = (
+                tuple(dict.fromkeys(merged.get(name, ()) + value)) if "customers" in name else value
+            )
     return merged, doubtful
 
 
@@ -160,7 +241,9 @@ def _as_of(period: Period, today: date) -> date | None:
     return min(period.last, today) if period.first and period.last and period.first <= today else None
 
 
-def _filter(token: Token, today: date, as_of: date, currency: str | None, policy: Policy) -> dict[str, Any] | None:
+def _filter(
+    token: Token, today: date, as_of: date, currency: str | None, policy: Policy
+) -> dict[str, Any] | None:
     match token.kind:
         case "as_of_date" | "period":
             day = _as_of(token.value, today)

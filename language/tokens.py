@@ -14,10 +14,10 @@ from .vocabulary import entries
 
 _NUMERALS = {char: n for n, char in enumerate("〇一二三四五六七八九")}
 _POWERS = {"十": 10, "百": 100, "千": 1000, "万": 10**4, "億": 10**8, "兆": 10**12}
+_MOST_REPEATS = 12
+_ENDINGS = {"done", "ending", "particle", "of", "in", "and", "too", "subject", "object"}
 _FIGURES = r"[0-9]+(?:,[0-9]{3}(?![0-9]))*(?:\.[0-9]+)?"
-_DATE = (
-    r"[rh]?[0-9]{1,4}([-/.])[0-9]{1,2}\1[0-9]{1,4}|[0-9]{1,4}/[0-9]{1,4}|(?:19|20)[0-9]{2}-[0-9]{1,2}(?![0-9])"
-)
+_DATE = r"[rh]?[0-9]{1,4}([-/.])[0-9]{1,2}\1[0-9]{1,4}|[0-9]{1,4}/[0-9]{1,4}|(?:19|20)[0-9]{2}-[0-9]{1,2}(?![0-9])"
 
 
 class Token(NamedTuple):
@@ -36,7 +36,7 @@ def is_japanese(char: str) -> bool:
     return char.isalpha() and ("\u3005" <= char <= "\u9fff" or "\uff66" <= char <= "\uff9f")
 
 
-def _fold(text: str) -> tuple[str, list[int]]:
+def fold(text: str) -> tuple[str, list[int]]:
     """The text as the vocabulary spells it, and where each character was typed."""
     chars: list[str] = []
     places: list[int] = []
@@ -98,7 +98,9 @@ def _numeral(written: str) -> Decimal | None:
 
 def _next(text: str, at: int) -> tuple[str, Any, int]:
     kind, value, end = _phrase(text, at)
-    if text[at] in "rh0123456789" and (date := re.compile(_DATE).match(text, at)):
+    if (text[at].isdigit() or text[at + 1 : at + 2].isdigit()) and (
+        date := re.compile(_DATE).match(text, at)
+    ):
         return "figures", date[0], date.end()
     if text[at] in "0123456789" or (kind == "unknown" and (text[at] in _NUMERALS or text[at] in _POWERS)):
         return _number(text, at)
@@ -121,7 +123,7 @@ def _number(text: str, start: int) -> tuple[str, Any, int]:
 
 
 def scan(text: str) -> list[Token]:
-    folded, places = _fold(text)
+    folded, places = fold(text)
     tokens: list[Token] = []
     at = 0
     while at < len(folded):
@@ -131,7 +133,23 @@ def scan(text: str) -> list[Token]:
         kind, value, end = _next(folded, at)
         tokens.append(Token(kind, value, places[at], max(places[end], places[end - 1] + 1)))
         at = end
-    return tokens
+    return _without_stray_kana(text, tokens)
+
+
+def _without_stray_kana(text: str, tokens: list[Token]) -> list[Token]:
+    """Particles can spell a name (はしもと, ますだ). Those that stand where no particle can are unknown."""
+    kana = [token.kind != "unknown" and "ぁ" <= text[token.start] <= "ん" for token in tokens]
+    single = [is_kana and token.end - token.start == 1 for token, is_kana in zip(tokens, kana, strict=True)]
+    kept = list(tokens)
+    for at, token in enumerate(tokens):
+        before = tokens[at - 1] if at else None
+        opens = before is None or text[before.start] in "、。"
+        misplaced = token.kind in _ENDINGS and (
+            opens or (token.kind == "ending" and tokens[at - 1].kind == "of")
+        )
+        if kana[at] and (misplaced or (at and single[at - 1 : at + 2] == [True] * 3)):
+            kept[at] = token._replace(kind="unknown")
+    return kept
 
 
 class _Step(NamedTuple):
@@ -143,7 +161,9 @@ class _Step(NamedTuple):
 @cache
 def _steps(pattern: str) -> list[_Step]:
     return [
-        _Step(frozenset(word.rstrip("?*!").lower().split("|")), word[-1] * (word[-1] in "?*!"), word.isupper())
+        _Step(
+            frozenset(word.rstrip("?*!").lower().split("|")), word[-1] * (word[-1] in "?*!"), word.isupper()
+        )
         for word in pattern.split()
     ]
 
@@ -168,35 +188,47 @@ class Row:
         next. `make` gets the values of those in capitals, and returns the new value or None to
         decline. Without it, the first such value is kept.
         """
+        joined: list[Token] = []
+        done = 0
+        for start, end, picked in self._fits(pattern):
+            if start < done:
+                continue
+            values = [None if at is None else self.tokens[at].value for at in picked]
+            value = make(*values) if make else next(iter(values), None)
+            if value is not None or not make:
+                joined += self.tokens[done:start]
+                joined.append(Token(kind, value, self.tokens[start].start, self.tokens[end - 1].end))
+                self._kinds.add(kind)
+                done = end
+        self.tokens = joined + self.tokens[done:]
+
+    def mark(self, pattern: str, kind: str, when: Callable[[Any], object] = lambda _: True) -> None:
+        """Gives `kind` to the tokens in capitals, wherever `pattern` fits and `when` accepts their value."""
+        for at in [at for _, _, picked in self._fits(pattern) for at in picked if at is not None]:
+            if when(self.tokens[at].value):
+                self.tokens[at] = self.tokens[at]._replace(kind=kind)
+                self._kinds.add(kind)
+
+    def _fits(self, pattern: str) -> Iterator[tuple[int, int, list[int | None]]]:
         steps = _steps(pattern)
         if any(not step.count and step.kinds.isdisjoint(self._kinds) for step in steps):
             return
-        joined: list[Token] = []
-        at = 0
-        while at < len(self.tokens):
-            token, end = self.tokens[at], at + 1
-            if fit := self._fit(steps, at):
-                value = make(*fit[1]) if make else next(iter(fit[1]), None)
-                if value is not None or not make:
-                    end = fit[0]
-                    token = Token(kind, value, token.start, self.tokens[end - 1].end)
-                    self._kinds.add(kind)
-            joined.append(token)
-            at = end
-        self.tokens = joined
+        for start in range(len(self.tokens)):
+            if fit := self._fit(steps, start):
+                yield start, *fit
 
-    def _fit(self, steps: list[_Step], at: int) -> tuple[int, list[Any]] | None:
-        values: list[Any] = []
+    def _fit(self, steps: list[_Step], at: int) -> tuple[int, list[int | None]] | None:
+        picked: list[int | None] = []
         for kinds, count, passed in steps:
             start = at
-            limit = min(at + (8 if count == "*" else 1), len(self.tokens))
+            limit = min(at + (_MOST_REPEATS if count == "*" else 1), len(self.tokens))
             while at < limit and self.tokens[at].kind in kinds:
                 at += 1
             if (count == "" and at == start) or (count == "!" and at > start):
                 return None
             if passed:
-                values.append(self.tokens[start].value if at > start else None)
-        return at, values
+                picked.append(start if at > start else None)
+        return at, picked
 
 
 def join_numbers(row: Row) -> None:

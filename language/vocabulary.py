@@ -14,64 +14,75 @@ def _each(*parts: str) -> str:
     return "|".join(map("".join, product(*(part.split("|") for part in parts))))
 
 
-_DEADLINE = "支払期限|支払い期限|支払期日|支払い期日|入金期限|入金期日|入金予定日|回収期限|回収予定日|期限|期日"
+_DEADLINE = (
+    "支払期限|支払い期限|支払期日|支払い期日|入金期限|入金期日|入金予定日|回収期限|回収予定日|期限|期日"
+)
 _PASSED = "過ぎ|すぎ|超え|越え|超過|経過|切れ"
-_PLEASE = (
-    "ください|下さい|くださいませ|ほしい|欲しい|くれ|くれる|くれますか|くれませんか|くれない?|もらえる|もらえますか|"
-    "もらえませんか|もらえない?|もらいたい|いただけますか|頂けますか|いただけませんか|いただけますでしょうか|"
-    "いただけないでしょうか|いただきたい|いただきたく|いただけると助かります|いただけると幸いです|ちょうだい|"
-    "おいて|おいてね|みて|いる|います|いた|ある|あります|ありますか|ありませんか|あれば|です|ですか|でしょうか|"
-    "だ|である|ですが|たい|ます|ますか"
+_HUMBLY = _each(
+    "いただ|頂",
+    "けますか|けませんか|けますでしょうか|けないでしょうか|きたい|きたく|けると助かります|けると幸いです|けますと幸いです",
 )
 
 # Words that ask for the review and say nothing of its scope.
 _USUAL = {
     "overdue": "|".join((
-        "overdue|over due|past due|pastdue|late|unpaid|outstanding|delinquent|delinquency|delinquencies|arrears|"
-        "receivable|receivables|accounts receivable|account receivable|ar|a/r|aging|ageing|aged|debtors|debtor|"
-        "debts|uncollected|unsettled|open invoices|open items|open balances|owed|owed to us|owing|owe|owes|"
-        "we are owed|behind|behind on payment|behind on payments|behind on their payments|late payments|"
-        "overdue payments|late payers|late paying|missed payments|yet to pay|awaiting payment|collections|"
-        "balance due|balances due|amount due|amounts due",
+        "overdue|over due|overdues|past due|pastdue|late|unpaid|outstanding|delinquent|delinquency|delinquencies",
+        "arrears|receivable|receivables|accounts receivable|account receivable|trade receivables|ar|a/r|aging",
+        "ageing|aged|debtors|debtor|debt|debts|uncollected|unsettled|open invoices|open items|open balances",
+        "owed|owed to us|due to us|owing|owe|owes|behind|behind on payment|behind on payments|collections",
+        "behind on their payments|late payments|late payment|late with payment|overdue payments|late payers",
+        "late paying|missed payments|outstanding payments|awaiting payment|balance due|amount due|amounts due",
         _each("past |passed |missed |beyond ", "|the |their |its ", "|payment ", "due date|due dates|deadline"),
         _each("due date |due dates |deadline ", "has passed|have passed|passed"),
-        _each("not |hasn't |haven't ", "|yet |been |yet been ", "paid"),
-        "未入金|未入|未回収|未収|未収金|未収入金|未払い|未払|未納|未決済|滞留|滞納|延滞|遅延|遅れ|債権|売掛|売掛金|"
-        "売上債権|年齢表|年齢調べ|年齢分析|エイジング|エージング|入金待ち|回収漏れ|入金漏れ|回収状況|入金状況|不払い",
-        _each("入金|支払|支払い|回収", "|が|の", "遅れ|遅延|まだ|滞っ"),
-        _each("入金され|支払われ|回収でき|回収され|払われ|払っ|支払っ|入金し|入金確認でき", "ていない|てない"),
-        _each("入金", "が|の", "ない|無い|確認できていない|確認できない"),
-        _each("督促|催促", "対象|が必要な|すべき|リスト"),
+        _each("not |hasn't |haven't |hasnt |havent ", "|yet |been |yet been ", "paid"),
+        _each("yet |needs |need |failed ", "to pay"),
+        "未入金|未回収|未収|未収金|未収入金|未払い|未払|未納|未決済|滞留|滞納|延滞|遅延|遅れ|債権|売掛|売掛金|売上債権",
+        "年齢表|年齢調べ|年齢分析|エイジング|エージング|入金待ち|回収漏れ|入金漏れ|回収状況|入金状況|不払い",
+        _each(_DEADLINE, "超過|経過|切れ|超え|オーバー"),
+        _each("入金|支払|支払い|お支払い|回収", "|が|の", "遅れ|遅延|まだ|滞っ"),
+        _each("入金され|支払われ|回収でき|回収され|払われ|払っ|支払っ|入金し|払ってもらっ", "ていない|てない"),
+        _each("入金|支払い", "|が|の", "ない|無い|確認できていない|確認できない"),
+        _each("督促|催促", "対象|が必要な|の必要な|すべき|リスト"),
     )),
-    "lapsed": _each(_DEADLINE, "|を|が|の", _PASSED),
-    "report": "review|reviews|report|reports|reporting|list|listing|summary|overview|breakdown|analysis|schedule of|"
-    "レポート|リポート|報告書|報告|レビュー|一覧|一覧表|リスト|資料|明細|表|サマリー|管理表",
+    "lapsed": _each(_DEADLINE, "|を|が|の", "過ぎ|すぎ") + "|" + _each(_DEADLINE, "を|が|の", _PASSED),
+    "review": "review|reviews|レビュー|確認用|確認レポート|確認資料",
+    "report": "report|reports|reporting|list|listing|summary|overview|breakdown|rundown|analysis|schedule of|"
+    "latest report|レポート|リポート|報告書|報告|一覧|一覧表|リスト|資料|明細|内訳|表|サマリー|管理表",
     "invoices": "invoice|invoices|ones|items|anything|everything|those|請求書|請求|インボイス|もの|案件|やつ",
-    "customers": "customer|customers|client|clients|account|accounts|companies|who|who's|anyone|everyone|"
-    "顧客|取引先|得意先|お客様|お客さま|客先|請求先|会社|誰|どこ|先",
+    "customers": "customer|customers|client|clients|account|accounts|companies|who|who's|anyone|anybody|"
+    "everyone|everybody|顧客|取引先|得意先|お客様|お客さま|お客さん|客先|請求先|会社|企業|誰|どこ|先|ところ",
     "total": "total|totals|totalling|totaling|sum|合計|総額|合計額|合計金額|トータル",
     "balance": "amount|amounts|balance|balances|worth|money|金額|残高|残額|額|請求額|請求金額",
-    "make": "create|make|generate|prepare|produce|build|write|write up|draw up|作成|作っ|作り|作る|つくっ|用意|準備|生成",
+    "make": "create|make|generate|prepare|produce|build|write|write up|draw up|"
+    "作成|作っ|作り|作る|つくっ|用意|準備|生成",
     "draft": "draft|drafts|下書き|下書|ドラフト|草案|草稿",
     "filler": "|".join((
-        "please|pls|plz|kindly|thanks|thank you|hi|hello|hey|good morning|ok|okay|can|could|would|will|you|i|we|me|"
-        "us|our|my|it|them|their|its|i'd|we'd|i'm|we're|let's|let me|like|want|need|to know|let me know|may i|"
-        "check|check on|show|see|find|find out|get|give|tell|pull|pull up|pull together|put together|bring up|run|"
-        "do|does|look|look at|look into|look over|look through|look up|take a look|go over|go through|display|view|"
-        "fetch|search|identify|compile|summarize|summarise|analyze|analyse|calculate|add up|save|store|keep|as|"
-        "then|also|just|only|all|any|every|each|per|what|what's|how much|how many|there|still|yet|already|"
-        "result|results|status|monthly|usual|regular|full|complete|whole|entire|latest|quick|quickly|asap|"
-        "about|regarding|help|again|by currency|buckets|bucket|who should we chase|who to chase|🙏",
-        "調べ|しらべ|調査|確認|確認用|チェック|教え|おしえ|見せ|みせ|見|知り|出し|出力|表示|抽出|集計|整理|検索|探し|"
-        "洗い出し|洗い出す|まとめ|リストアップ|ピックアップ|保存|残し|実行|分析|把握|絞っ|絞り込ん|絞り込み|絞り込む|"
-        "お願い|おねがい|お願いします|おねがいします|お願いいたします|お願い致します|お願いできますか|願います|頼む|"
-        "よろしく|宜しく|お疲れ様です|お疲れさまです|おつかれさまです|すみません|すみませんが|お手数ですが|"
-        "恐れ入りますが|おはようございます|こんにちは|ありがとう|ありがとうございます|至急|すべて|全て|全部|全|全件|"
-        "まだ|状況|状態|結果|件数|何件|いくら|どれ|どれくらい|どのくらい|どの|どう|月次|定例|いつも|最新|用|別|ごと|毎|"
-        "通貨別|通貨ごと|対象|その|それ|これ|そして|それから|のみ|だけ|について|に関する|に対する|に対して|として|"
-        "うち|中|化|ご|なっ|になっ|となっ|し|して|した|する|します|したい|しといて|している|してる|てる|たら|",
-    )) + _PLEASE,
-    "share": "分",
+        "please|pls|plz|kindly|thanks|thank you|many thanks|hi|hello|hey|good morning|can|could|would|will|you",
+        "i|we|me|us|our|my|it|them|their|its|i'm|we're|let's|let me|i'd like|we'd like|would like|want|need",
+        "to know|let me know|may i|check|check on|show|see|find|find out|get|give|tell|send me|pull|pull up",
+        "pull together|put together|bring up|run|rerun|re run|refresh|do|does|look|look at|look into|look over",
+        "look through|look up|take a look|go over|go through|go ahead|display|view|fetch|search|identify",
+        "compile|summarize|summarise|analyze|analyse|calculate|work out|add up|save|store|keep|as|then|also",
+        "just|only|but only|all|any|every|each|per|what|what's|whats|how much|how many|there|still|yet|already|result",
+        "results|status|update on|monthly|usual|regular|full|complete|whole|entire|quick|quickly|asap|about",
+        "regarding|help|again|detail|details|detailed|buckets|bucket|by currency|by age|grouped by customer",
+        "broken down|break down|who should we chase|who to chase|when you get a chance|🙏",
+        "調べ|調べる|しらべ|調査|確認|チェック|教え|おしえ|見せ|みせ|見|知り|出し|出力|表示|抽出|集計|整理|検索",
+        "探し|洗い出し|まとめ|まとめる|リストアップ|ピックアップ|保存|残し|実行|分析|把握|絞っ|絞り込ん|絞り込み",
+        "よろしく|宜しく|お疲れ様です|お疲れさまです|おつかれさまです|すみません|すみませんが|お手数ですが",
+        "恐れ入りますが|おはようございます|こんにちは|ありがとう|ありがとうございます|至急|ちょっと|すべて|全て",
+        "全部|全|全件|全体|まだ|状況|状態|結果|件数|何件|いくら|どれ|どれくらい|どのくらい|どの|どう|月次|定例",
+        "いつも|最新|用|ごと|毎|対象|その|それ|そして|それから|のみ|だけ|について|に関する|に対する|に対して",
+        "として|うち|化|ご|なっ|になっ|となっ|残っ|のまま|日数",
+        _each("取引先|得意先|顧客|通貨|期間", "別|ごと|毎"),
+    )),
+    "do": "し|して|する|します|したい|しといて|お願い|おねがい|お願いします|おねがいします|お願いいたします|"
+    "お願い致します|お願いできますか|お願いできますでしょうか|願います|頼む|" + _each("して|て|", _HUMBLY),
+    "done": "た|した|している|してる|していた|してある|ている|てる|ていた|てある",
+    "ending": "ください|下さい|ほしい|欲しい|くれ|くれる|くれますか|くれませんか|くれない?|もらえる|もらえますか|"
+    "もらえませんか|もらえない?|もらいたい|ちょうだい|おいて|といて|みて|います|ています|ある|あります|"
+    "ありませんか|あれば|です|でしょうか|だ|である|たい|ます|たら|かな",
+    "share": "分|中",
     "the": "the|a|an|these",
     "be": "is|are|was|were|be|been|has|have|had|that|which|whose|that's|with|where|remain|remains",
     "of": "of|の",
@@ -81,7 +92,7 @@ _USUAL = {
     "from": "from",
     "by": "by",
     "and": "and|&|と|や|及び|および|ならびに|並びに|・",
-    "also": "かつ|且つ|も",
+    "too": "も",
     "comma": ",|、",
     "dash": "-|~|〜|–|—|−",
     "stop": ".|。|!|?|;|(|)|[|]|【|】|…",
@@ -89,7 +100,7 @@ _USUAL = {
     "possessive": "'s",
     "subject": "が|は|:",
     "object": "を",
-    "particle": "て|で|た|へ|か|ね|よ|な|への|での|には|では|にて|との|のは|のを|のが|ので",
+    "particle": "て|で|へ|か|ね|よ|な|への|での|には|では|にて|のは|のを|のが|ので|なの|かつ|且つ",
     "now": "now",
 }  # fmt: skip
 
@@ -100,6 +111,7 @@ _BOUND = {
     "as_of_label": "基準日",
     "present": "現在",
     "or": "or|または|又は|もしくは",
+    "but": "but",
     "between": "between",
     "until": "until|till|through|thru",
     "up_to": "up to|up until",
@@ -115,11 +127,11 @@ _BOUND = {
     "made": "まで|迄",
     "interval": "の間|間",
     "ago": "ago|前",
-    "recent": "past|過去|直近|最近|ここ|この",
+    "recent": "past|the last|過去|直近|最近|ここ|この",
     "to_date": "to date|so far",
     "month_mark": "月",
     "month_suffix": "月度",
-    "end_of": "end of|end|close of|last day of",
+    "end_of": "end of|end|close of|last day of|the last day of",
     "end": "末|末日",
     "start_of": "first day of",
     "ordinal_mark": "第",
@@ -145,31 +157,39 @@ _BOUND = {
     + _each("督促|催促|リマインド", "|メール|のメール|文|の連絡"),
     "send": "send|send out|email|e mail|mail|送っ|送り|送る|送信|送付|発送",
     "polite": "polite|friendly|gentle",
-    "edit": "delete|remove|cancel|void|edit|change|modify|amend|correct|fix|update|issue|reissue|resend|raise|"
-    "approve|close|削除|消し|消去|取消|取り消|キャンセル|修正|編集|変更|訂正|更新|再発行|再送|無効|承認|発行して|"
-    "発行する|発行したい",
-    "job": "payroll|salary|salaries|payslip|payslips|payable|payables|accounts payable|ap|a/p|we owe|i owe|supplier|"
-    "suppliers|vendor|vendors|pay|refund|write off|forecast|forecasts|predict|budget|expense|expenses|tax return|"
-    "profit|p&l|balance sheet|cash flow|inventory|purchase order|quotation|journal entry|sales report|revenue|"
-    "weather|joke|poem|recipe|translate|flight|meeting|password|mark|new invoice|credit note|"
-    "給与|給料|賞与|年末調整|買掛|買掛金|未払金|未払費用|への未払|仕入|支払先|支払って|支払いをして|振り込んで|"
-    "振込をして|振込して|送金|返金|予測|予算|経費|確定申告|決算書|損益|貸借対照表|試算表|資金繰り|在庫|発注|見積|"
-    "領収書|納品書|仕訳|売上レポート|売上高|売上を|天気|冗談|翻訳|会議|予約|パスワード|消込して|消し込んで|貸倒処理|"
+    "update": "update|更新",
+    "edit": "delete|remove|cancel|void|edit|change|modify|amend|correct|fix|issue|reissue|resend|raise|approve|"
+    "close|削除|消し|消去|取消|取り消|キャンセル|修正|編集|変更|訂正|再発行|再送|無効|承認|発行して|発行する|発行したい",
+    "settle": "pay|mark|refund|write off",
+    "job": "payable|payables|accounts payable|ap|a/p|we owe|i owe|supplier|suppliers|vendor|vendors|new invoice|"
+    "買掛|買掛金|未払金|未払費用|への未払|への支払|仕入先|支払先|支払って|支払いをして|振り込んで|振込をして|"
+    "振込して|送金して|返金して|消込して|消し込んで|貸倒処理|"
     + _each("入金済|支払済|支払い済|回収済", "|み", "にし|に変更|にする"),
+    # Another job alone; beside the review, only a word that is not understood ("for the meeting").
+    "topic": "payroll|salary|salaries|payslip|payslips|forecast|forecasts|predict|budget|expense|expenses|"
+    "tax return|profit|p&l|balance sheet|cash flow|inventory|purchase order|quote|quotation|journal entry|sales|"
+    "revenue|weather|joke|poem|recipe|translate|flight|meeting|password|credit note|給与|給料|賞与|年末調整|仕入|"
+    "送金|返金|予測|予算|経費|確定申告|決算書|損益|貸借対照表|試算表|資金繰り|在庫|発注|見積|領収書|納品書|仕訳|"
+    "売上|天気|冗談|翻訳|会議|予約|パスワード",
     # Never read as part of a customer's name, though in long lists some customer is called so.
-    "meaningful": "not|no|non|never|don't|dont|do not|isn't|aren't|but|paid|disputed|new|big|biggest|"
+    "meaningful": "not|no|non|never|don't|dont|do not|isn't|aren't|paid|disputed|new|big|biggest|"
     "large|largest|small|smallest|top|oldest|major|key|main|urgent|important|foreign|domestic|overseas|other|"
-    "others|some|partial|partially|remind me|owed to|owe to|ない|なし|不要|しないで|大口|小口|高額|少額|新規|上位|"
+    "others|some|partial|partially|remind me|from late|in late|owed to|owe to|ない|なし|不要|しないで|大口|小口|高額|少額|新規|上位|"
     "主要|重要|海外|国内|外貨|一部|その他|入金済|支払済",
 }  # fmt: skip
 
 _MONTHS = "january february march april may june july august september october november december"
+_WEEKDAYS = zip(
+    "monday tuesday wednesday thursday friday saturday sunday".split(), "月火水木金土日", strict=True
+)
 _ONES = (
     "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
     "seventeen eighteen nineteen"
 )
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
-_CODES = "AED AUD BHD BRL CAD CHF CNY CZK DKK EUR GBP HKD HUF IDR ILS INR JPY KRW KWD MXN MYR NOK NZD PHP PLN SAR"
+_CODES = (
+    "AED AUD BHD BRL CAD CHF CNY CZK DKK EUR GBP HKD HUF IDR ILS INR JPY KRW KWD MXN MYR NOK NZD PHP PLN SAR"
+)
 
 _VALUED: dict[str, dict[str, Any]] = {
     "dated": {
@@ -177,7 +197,7 @@ _VALUED: dict[str, dict[str, Any]] = {
         "issued|issue date|issue dates|invoice date|invoice dates|invoiced|billed|dated|raised": "issued",
     },
     "dated_ja": {
-        _DEADLINE + "|入金予定|支払予定|期限到来|期日到来": "due",
+        _each(_DEADLINE, "|到来|が到来|が来|の来|を迎え") + "|入金予定|支払予定": "due",
         "発行|発行日|発行され|請求日|請求した|請求分|付け|付": "issued",
     },
     "unit": {
@@ -197,22 +217,23 @@ _VALUED: dict[str, dict[str, Any]] = {
         "day before yesterday|一昨日|おととい": (-2, "day"),
         "tomorrow|明日": (1, "day"),
         "今週": (0, "week"), "先週|前週": (-1, "week"), "先々週": (-2, "week"), "来週": (1, "week"),
-        "今月|当月|今月度|当月度|mtd": (0, "month"), "先月|前月|先月度|前月度": (-1, "month"),
+        "今月|当月|今月度|当月度": (0, "month"), "先月|前月|先月度|前月度": (-1, "month"),
         "先々月|前々月|先先月|month before last": (-2, "month"), "来月|翌月": (1, "month"),
-        "今四半期|当四半期|この四半期|qtd": (0, "quarter"), "前四半期|前の四半期|先四半期": (-1, "quarter"),
+        "今四半期|当四半期|この四半期": (0, "quarter"), "前四半期|前の四半期|先四半期": (-1, "quarter"),
         "今年|本年|ことし": (0, "year"), "去年|昨年|前年": (-1, "year"), "来年": (1, "year"),
         "一昨年|おととし|year before last": (-2, "year"),
         "今年度|本年度|当年度|今期|当期": (0, "fiscal"), "昨年度|前年度|前期|昨期": (-1, "fiscal"),
         "一昨年度|前々年度|前々期": (-2, "fiscal"), "来年度|来期": (1, "fiscal"),
     },
-    "closing": {"月末|eom": "month", "期末": "fiscal"},
-    "era": {"令和": "r", "平成": "h"},
-    "era_start": {"元年": 1},
+    "closing": {"eom": "month", "期末": "fiscal"},
+    "so_far": {"mtd": "month", "qtd": "quarter", "ytd": "year"},
+    "era": {"令和|r": "r", "平成": "h"},
+    "weekday": {f"{name}|({mark})|{mark}曜日": n for n, (name, mark) in enumerate(_WEEKDAYS)},
     "month": {f"{name}|{name[:3]}": n for n, name in enumerate(_MONTHS.split(), 1)} | {"sept": 9},
     "half_year": {"上期|上半期": 1, "下期|下半期": 2},
     "third": {"上旬|初旬": (1, 10), "中旬": (11, 20), "下旬": (21, -1)},
     "ordinal": {"first": 1, "second": 2, "third": 3, "fourth": 4},
-    "number": {word: n for n, word in enumerate(_ONES.split(), 1)},
+    "number": {word: n for n, word in enumerate(_ONES.split(), 1)} | {"令和元": 2019, "平成元": 1989},
     "tens": {word: n * 10 for n, word in enumerate(_TENS.split(), 2)},
     "scale": {"hundred": 100, "thousand|k": 10**3, "million|mil|m": 10**6, "billion|bn": 10**9},
     "compare": {
@@ -223,11 +244,13 @@ _VALUED: dict[str, dict[str, Any]] = {
         "at most|no more than|not more than|not exceeding|maximum|maximum of|<=|≤|≦": "<=",
     },
     "compared": {
-        "以上|or more|or above|or over|or greater|or longer|or older|and over|and above|and up|and older": ">=",
-        "超|を超え|を超える|を越える|を上回る|より多い|より大きい|より長く": ">",
-        "以下|or less|or under|or below|or fewer|and under|and below|を超えない": "<=",
+        "以上|or more|or above|or over|or greater|or longer|or older|and up|and older": ">=",
+        "超|超過|超え|を超え|を超える|を越え|を越える|を超過|を過ぎ|を上回る|より多い|より大きい|より長く": ">",
+        "以下|or less|or under|or below|or fewer|を超えない": "<=",
         "未満|を下回る|より少ない|より小さい": "<",
     },
+    # Inclusive after a number ("30 days and over"), strict before one ("and over $500").
+    "and_compare": {"and over|and above": ">", "and under|and below": "<"},
     "currency": {
         "円|yen|japanese yen|日本円": "JPY", "¥": "¥", "$|dollar|dollars|ドル": "$",
         "us$|us dollar|us dollars|米ドル|usドル": "USD", "€|euro|euros|ユーロ": "EUR",
