@@ -36,7 +36,7 @@ def labelled(value: dict, today: date) -> Period:
     """Their label with both ends included. They exclude the end, unless it is a named day or today."""
     first, end = (date.fromisoformat(value["PastResolution"][name]) for name in ("startDate", "endDate"))
     timex = value.get("Timex", "")
-    included = timex.startswith("(") and (timex.endswith("D)") or end == today)
+    included = end == today or (timex.startswith("(") and timex.endswith("D)"))
     return Period(first, end if included else end - timedelta(1))
 
 
@@ -69,6 +69,10 @@ def ranges(file: Path) -> Iterator[tuple[str, date, Period]]:
                     yield result["Text"], today, period
 
 
+def span(period: Period) -> str:
+    return f"{period.first} to {period.last}"
+
+
 def score(folder: Path, language: str) -> Score:
     result = Score()
     for text, today, expected in ranges(folder / f"{language}-periods.json"):
@@ -80,9 +84,7 @@ def score(folder: Path, language: str) -> Score:
         elif reason := other_definition(text, found, expected):
             result.defined.append(reason)
         else:
-            result.wrong.append(
-                f"{text!r} on {today}: {found.first} to {found.last}, labelled {expected.first} to {expected.last}"
-            )
+            result.wrong.append(f"{text!r} on {today}: {span(found)}, labelled {span(expected)}")
     return result
 
 
@@ -95,9 +97,8 @@ def main() -> int:
     if not options.folder or not options.folder.is_dir():
         parser.error("give the folder of the two spec files, or set TEST_PUBLIC_DATA to its parent")
     scores = {language: score(options.folder, language) for language in LANGUAGES}
-    print(
-        "| Language | Past and current ranges | Right | Right by our definition | Asked | Wrong |\n|---|--:|--:|--:|--:|--:|"
-    )
+    print("| Language | Past and current ranges | Right | Right by our definition | Asked | Wrong |")
+    print("|---|--:|--:|--:|--:|--:|")
     for language, each in scores.items():
         counts = (each.right, len(each.defined), len(each.asked), len(each.wrong))
         print(f"| {language.title()} | {sum(counts)} | {' | '.join(map(str, counts))} |")

@@ -62,7 +62,7 @@ def join_bounds(row: Row, policy: Policy) -> None:
 
     def code(mark: str) -> str:
         meanings = _MARKS.get(mark, (mark,))
-        return policy.currency if policy.currency in meanings else meanings[0]
+        return next((code for code in meanings if code == policy.currency), meanings[0])
 
     def bound(sign: str, quantity: Quantity) -> tuple[Bound, ...]:
         return (Bound(sign, *quantity),)

@@ -40,7 +40,7 @@ def names_the_job(row: Row) -> bool:
         return True
     if row.has("invoices", "customers", "listing"):
         return row.has(*NARROWING) and (row.has("report", "listing") or not row.has("draft", "make"))
-    return row.has("report", *FILTERS)
+    return row.has("report", "draft", *FILTERS)
 
 
 def _dates(row: Row, today: date) -> None:
@@ -131,6 +131,7 @@ def _doubtful_dates(row: Row, today: date, japanese: bool) -> None:
     row.mark("PERIOD share? of|possessive? invoices", "meaningful", not_today)
     row.mark("PERIOD in? lapsed", "meaningful", not_today)
     row.mark("PERIOD share? of lapsed", "meaningful", not_current)
+    row.mark("reminding in PERIOD", "meaningful", not_today)  # may be when to send them
     if japanese:
         row.mark("PERIOD share? in overdue", "meaningful", not_today)
     else:
@@ -142,6 +143,8 @@ def _doubtful_conditions(row: Row) -> None:
     row.mark(f"AND the|filler? INVOICES be|overdue|for|in|from* {_NARROWING}", "meaningful")
     row.mark(f"invoices AND {_CONDITION}|names", "meaningful")
     row.mark(f"excluded AND {_CONDITION}", "meaningful")
+    row.mark("customers AND names", "meaningful")
+    row.mark("total in CURRENCY", "meaningful")  # may ask for a conversion
     row.mark("NAMES TOO", "meaningful")
     row.mark("DRAFT of INVOICES", "meaningful")
     row.mark("TOTAL be|of|subject|balance|overdue* AMOUNT", "meaningful")

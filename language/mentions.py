@@ -1,16 +1,15 @@
 """Where a request names customers."""
 
-import re
 from collections.abc import Callable, Sequence
 from functools import cached_property
 
 from ..receivables.books import Customer
-from .names import NameIndex, has_legal_form
 from .tokens import Token, is_letter
 from .vocabulary import USUAL
+lazy from .names import NameIndex, has_legal_form
 
 _LONGEST = 32  # tokens in a name; each unknown kanji is one
-_NAME_START = re.compile(r"\w|[㈱㈲]|[(（][株有同]")
+_LEADING_FORMS = ("㈱", "㈲", "(株", "(有", "(同", "（株", "（有", "（同")
 _LABELS = ("customer", "client", "account", "id", "顧客", "取引先", "得意先")
 _LEADS = {"for", "from", "of", "by", "to", "and", "or", "comma", "subject", "except"}
 _TRAILS = {"possessive", "honorific", "excepted", "of", "and", "object", "subject", "particle", "in", "too"}
@@ -55,7 +54,9 @@ class Mentions:
 
     def _name_from(self, start: int, loose: list[bool]) -> tuple[str, int] | None:
         """The longest name that starts here and holds a word that is otherwise not understood."""
-        if not _NAME_START.match(self.text, self.tokens[start].start) or self._splits_word(start):
+        place = self.tokens[start].start
+        opens = self.text[place].isalnum() or self.text.startswith(_LEADING_FORMS, place)
+        if not opens or self._splits_word(start):
             return None
         for end in range(min(start + _LONGEST, len(self.tokens)), start, -1):
             if not any(loose[start:end]):
@@ -75,10 +76,8 @@ class Mentions:
         kinds = [token.kind for token in self.tokens[start:end]]
         if "unknown" not in kinds and not self._is_labelled(start, end):
             # A lone number or known word is no name, or "over 30" could be customer 30.
-            return len(kinds) > 1 and kinds[0] not in _GRAMMAR and bool(self._index.exactly(typed))
-        return bool(self._index.exactly(typed)) or (
-            self._may_be_part(start, end) and bool(self._index.partly(typed))
-        )
+            return len(kinds) > 1 and kinds[0] not in _GRAMMAR and self._index.has_name(typed)
+        return self._index.has_name(typed) or (self._may_be_part(start, end) and self._index.has_part(typed))
 
     def _closes_name(self, typed: str) -> bool:
         """The bracket of (株) or the dot of Inc."""
@@ -124,9 +123,9 @@ class Mentions:
         if not alone or not typed.isalpha() or self._kind(end - 1) not in ("month", "month_mark"):
             return None
         if self._is_labelled(start, end):
-            return ("names", end) if self._index.find(typed) else None
+            return ("names", end) if self._index.has_name(typed) or self._index.has_part(typed) else None
         titles_report = {"report", "review"} & {self._kind(at) for at in range(end, end + 3)}
-        fits = self._index.exactly(typed) if titles_report else self._index.find(typed)
+        fits = self._index.has_name(typed) or (not titles_report and self._index.has_part(typed))
         return ("meaningful", end) if fits else None
 
     def _usual_word_from(self, at: int) -> tuple[str, int] | None:
@@ -158,8 +157,8 @@ class Mentions:
         ):
             return None
         for end in range(min(at + 4, len(self.tokens)), at, -1):
-            if self._kind(end - 1) not in _GRAMMAR and self._index.exactly(self._typed(at, end)):
+            if self._kind(end - 1) not in _GRAMMAR and self._index.has_name(self._typed(at, end)):
                 return "names" if sure else "meaningful", end
         if placed and sure and kind != "shift":
-            return "names" if self._index.partly(typed) else "meaningful", at + 1
+            return "names" if self._index.has_part(typed) else "meaningful", at + 1
         return None

@@ -2,123 +2,147 @@
 
 import re
 import unicodedata
-from bisect import bisect_left
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
 from ..receivables.books import Customer
-from .tokens import is_letter
+from .tokens import is_japanese
 
-_MARKS = {"(株)": "株式会社", "(有)": "有限会社", "(同)": "合同会社", "&": " and "}
-_JAPANESE_FORMS = "(?:株式|有限|合同|合資|合名)会社|(?:一般|公益)?(?:社団|財団)法人|(?:医療|学校|社会福祉|税理士|弁護士|npo)法人"
-_FORMS = {
-    "incorporated": "inc", "limited": "ltd", "corporation": "corp", "company": "co",
-    **{form: form for form in ("inc", "ltd", "corp", "co", "llc", "llp", "plc", "gmbh", "kk", "pty", "pte")},
-    **{form: form for form in ("ag", "sa", "bv", "nv", "lp")},
-}  # fmt: skip
+_SPELLINGS = {
+    "(株)": "株式会社", "(有)": "有限会社", "(同)": "合同会社",
+    "&": " and ", ".": "", "'": "", "’": "", "_": " ",
+}
+_JAPANESE_FORM = (
+    "(?:株式|有限|合同|合資|合名)会社|(?:一般|公益)?(?:社団|財団)法人|(?:カブシキ|ユウゲン|ゴウドウ)[ガカ]イシャ"
+    "|(?:医療|学校|社会福祉|税理士|弁護士|npo )法人"
+)
+_LONG_FORMS = {"incorporated": "inc", "limited": "ltd", "corporation": "corp", "company": "co"}
+_FORMS = "|".join((*_LONG_FORMS, "inc|ltd|corp|co|llc|llp|lp|plc|gmbh|kk|pty|pte|ag|sa|bv|nv"))
+_TRAILING_FORM = rf"(?m) (?<=\w )(?:{_FORMS})(?: (?:{_FORMS})){{0,2}} $"
 _KATAKANA = {code: code + 0x60 for code in range(ord("ぁ"), ord("ゖ") + 1)}
 
 
-def _parts(name: str) -> tuple[list[str], str]:
-    """A name's words, and its legal form: before a slash if it leads, after one if it follows."""
-    text = unicodedata.normalize("NFKC", name).casefold()
-    for mark, words in _MARKS.items():
+def _spelled(names: Iterable[str]) -> str:
+    """A line for each name, with a space on either side of each word.
+
+    The whole list goes through each step at once, which is several times quicker than name by name.
+    """
+    text = "".join(f" {name.replace('\n', ' ')} \n" for name in names)
+    text = unicodedata.normalize("NFKC", text).casefold()
+    for mark, words in _SPELLINGS.items():
         text = text.replace(mark, words)
-    form = ""
-    if ("会社" in text or "法人" in text) and (found := re.search(_JAPANESE_FORMS, text)):
-        form = f"/{found[0]}" if found.start() else f"{found[0]}/"
-        text = text.replace(found[0], " ")
     if not text.isascii():
-        text = text.translate(_KATAKANA)
-    words = re.findall(r"[^\W_]+", text.replace(".", "").replace("'", "").replace("’", ""))
-    while len(words) > 1 and words[-1] in _FORMS:
-        form = f"/{_FORMS[words.pop()]}{form}"
-    return words[1:] if len(words) > 1 and words[0] == "the" else words, form
+        text = re.sub("[ぁ-ゖ]+", lambda kana: kana[0].translate(_KATAKANA), text)
+        text = re.sub(r"[^\x00-\u2fff](?:(?=[a-z0-9])|(?<=[a-z0-9].))", _apart, text)
+    return _spaced(re.sub(r"[^\w\n ]+", " ", text))
+
+
+def _apart(edge: re.Match[str]) -> str:
+    """ABC商会 is two words."""
+    before, after = edge.string[edge.start() - 1], edge.string[edge.end()]
+    return " " * before.isascii() + edge[0] + " " * after.isascii()
+
+
+def _spaced(text: str) -> str:
+    return re.sub("  +", " ", text) if "  " in text else text
+
+
+def _without_forms(spelled: str) -> str:
+    text = spelled if spelled.isascii() else _spaced(re.sub(_JAPANESE_FORM, " ", spelled))
+    return re.sub(r"(?m)^ the (?=\w)", " ", re.sub(_TRAILING_FORM, " ", text))
+
+
+def _legal_form(name: str) -> tuple[str, bool]:
+    """Its legal form, and whether that leads: 株式会社青葉 and 青葉株式会社 are two companies."""
+    spelled = _spelled([name])
+    found = re.search(_JAPANESE_FORM, spelled) or re.search(_TRAILING_FORM, spelled)
+    if not found:
+        return "", False
+    return " ".join(_LONG_FORMS.get(word, word) for word in found[0].split()), found.start() == 1
 
 
 def has_legal_form(name: str) -> bool:
-    return bool(_parts(name)[1])
+    return bool(_legal_form(name)[0])
 
 
 def _id_key(text: str) -> str:
     return unicodedata.normalize("NFKC", text).casefold().strip()
 
 
+def _positions(keys: Iterable[str]) -> dict[str, list[int]]:
+    found: dict[str, list[int]] = {}
+    for at, key in enumerate(keys):
+        if key:
+            found.setdefault(key, []).append(at)
+    return found
+
+
+class _Names:
+    """Names, or their readings, without their legal forms."""
+
+    def __init__(self, names: Iterable[str]) -> None:
+        self._lines = _without_forms(_spelled(names))
+        self._whole = _positions(self._lines.replace(" ", "").split("\n"))
+
+    def equal_to(self, words: str) -> list[int]:
+        return self._whole.get(words.replace(" ", ""), [])
+
+    def holding(self, words: str) -> Iterator[int]:
+        """Whole words; Japanese has no spaces, so there the start of a word will do."""
+        if len(words) < 2:
+            return
+        wanted = f" {words}" if is_japanese(words[-1]) else f" {words} "
+        line = done = 0
+        while (at := self._lines.find(wanted, done)) >= 0:
+            line += self._lines.count("\n", done, at)
+            done = self._lines.index("\n", at)
+            yield line
+
+
 class NameIndex:
     """Answers many look-ups over one list of customers."""
 
     def __init__(self, customers: Iterable[Customer]) -> None:
-        self._customers = list({(each.name, each.id): each for each in customers}.values())
-        self._parts = [_parts(customer.name) for customer in self._customers]
-        self._ids: dict[str, list[int]] = {}
-        self._names: dict[str, list[int]] = {}
-        for at, customer in enumerate(self._customers):
-            self._names.setdefault("".join(self._parts[at][0]), []).append(at)
-            if customer.id:
-                self._ids.setdefault(_id_key(customer.id), []).append(at)
+        self._customers = list(customers)
+        self._ids = _positions(_id_key(customer.id or "") for customer in self._customers)
+        self._names = _Names(customer.name for customer in self._customers)
+
+    @cached_property
+    def _readings(self) -> _Names:
+        return _Names(customer.kana or "" for customer in self._customers)
 
     def find(self, typed: str) -> list[Customer]:
-        return [self._customers[at] for at in self.exactly(typed) or self.partly(typed)]
+        found = (self._customers[at] for at in self._exact(typed) or sorted(set(self._partial(typed))))
+        return list({(customer.name, customer.id): customer for customer in found}.values())
 
-    def exactly(self, typed: str) -> list[int]:
+    def has_name(self, typed: str) -> bool:
+        """Whether it is some customer's id or whole name."""
+        return _id_key(typed) in self._ids or bool(self._names.equal_to(_words(typed)))
+
+    def has_part(self, typed: str) -> bool:
+        """Whether it is some customer's reading, or part of a name or reading."""
+        return next(self._partial(typed), None) is not None
+
+    def _exact(self, typed: str) -> list[int]:
         if found := self._ids.get(_id_key(typed)):
             return [at for at in found if self._customers[at].id == typed.strip()] or found
-        words, form = _parts(typed)
-        found = self._names.get("".join(words), []) if words else []
-        if not form:
-            return found
-        return (
-            [at for at in found if self._parts[at][1] == form]
-            or [at for at in found if self._parts[at][1].strip("/") == form.strip("/")]
-            or found
-        )
+        found = self._names.equal_to(_words(typed))
+        form, leads = _legal_form(typed)
+        forms = {at: _legal_form(self._customers[at].name) for at in found if form}
+        same = [at for at in forms if forms[at][0] == form]
+        return [at for at in same if forms[at][1] == leads] or same or found
 
-    def partly(self, typed: str) -> list[int]:
-        """By reading, or by whole words; Japanese has no spaces, so there the start of a word will do."""
-        key = "".join(_parts(typed)[0])
-        if len(key) < 2:
-            return []
-        if found := self._readings.get(key):
-            return found
-        whole_words = is_letter(key[-1]) or key[-1].isdigit()
-        found = set[int]()
-        for place in range(bisect_left(self._tails, (key,)), len(self._tails)):
-            tail, at, words = self._tails[place]
-            if not tail.startswith(key):
-                break
-            if not whole_words or _ends_a_word(words, len(key)):
-                found.add(at)
-        return sorted(found)
-
-    @cached_property
-    def _readings(self) -> dict[str, list[int]]:
-        readings: dict[str, list[int]] = {}
-        for at, customer in enumerate(self._customers):
-            if customer.kana:
-                reading = re.sub(
-                    "(?:カブシキ|ユウゲン|ゴウドウ)[ガカ]イシャ", "", "".join(_parts(customer.kana)[0])
-                )
-                readings.setdefault(reading, []).append(at)
-        return readings
-
-    @cached_property
-    def _tails(self) -> list[tuple[str, int, list[str]]]:
-        """Each name from each of its words on, and each reading, sorted."""
-        tails = [
-            ("".join(words[start:]), at, words[start:])
-            for at, (words, _) in enumerate(self._parts)
-            for start in range(len(words))
-        ]
-        tails += [(reading, at, [reading]) for reading, found in self._readings.items() for at in found]
-        return sorted(tails)
+    def _partial(self, typed: str) -> Iterator[int]:
+        words = _words(typed)
+        if found := self._readings.equal_to(words):
+            yield from found
+        else:
+            yield from self._names.holding(words)
+            yield from self._readings.holding(words)
 
 
-def _ends_a_word(words: list[str], size: int) -> bool:
-    for word in words:
-        if size < len(word):
-            return size == 0 or not (is_letter(word[size]) or word[size].isdigit())
-        size -= len(word)
-    return True
+def _words(typed: str) -> str:
+    return _without_forms(_spelled([typed])).strip()
 
 
 def find_customers(words: str, customers: Sequence[Customer]) -> list[Customer]:

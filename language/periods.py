@@ -103,6 +103,7 @@ class Calendar:
         row.join("fy", "unit", lambda: "fiscal")
         row.join("NUMBER month_mark|month_suffix", "stamp", stamps.month)
         row.join("SHIFT MONTH", "stamp", self._shifted_month)
+        row.join("NUMBER dash MONTH dash NUMBER", "stamp", stamps.of_parts)  # 30-Sep-2026
         row.join("MONTH", "stamp", stamps.month)
 
     def _relatives(self, row: Row) -> None:
@@ -156,9 +157,10 @@ class Calendar:
 
     def _ends(self, row: Row) -> None:
         row.join("month_mark end", "closing", lambda: "month")
-        row.join("end_of the? STAMP", "stamp", stamps.end)
         row.join("UNIT end_of|end", "closing", lambda unit: unit if unit in _MONTHS_IN else None)
+        row.join("end_of the? STAMP", "stamp", stamps.end)
         row.join("end_of the? UNIT", "closing", lambda unit: unit if unit in _MONTHS_IN else None)
+        row.join("the? month_of STAMP", "stamp", lambda stamp: None if stamp.days else stamp)
         row.join("STAMP of|possessive? end|end_of|closing", "stamp", stamps.end)
         row.join("closing of? STAMP", "stamp", stamps.end)
         row.join("CLOSING", "stamp", lambda unit: stamps.end(self._relative(0, unit)))

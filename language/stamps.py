@@ -78,6 +78,10 @@ def inside(whole_year: Stamp | None, part: Stamp | None) -> Stamp | None:
     return part._replace(year=whole_year.year + (part.month < whole_year.month))
 
 
+def of_parts(day_number: Decimal, month_number: int, year_number: Decimal) -> Stamp | None:
+    return day(inside(year(year_number), month(month_number)), day_number)
+
+
 def of_figures(written: str, month_first: bool) -> Stamp | None:
     """2026/9/30, R8.9.30, 30/09/2026, 2026-09 or 9/30."""
     parts = re.split("[-/.]", written.lstrip("rh"))

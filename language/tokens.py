@@ -8,7 +8,7 @@ import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from decimal import Decimal
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from .vocabulary import entries
 
@@ -17,7 +17,11 @@ _POWERS = {"十": 10, "百": 100, "千": 1000, "万": 10**4, "億": 10**8, "兆"
 _MOST_REPEATS = 12
 _ENDINGS = {"done", "ending", "particle", "of", "in", "and", "too", "subject", "object"}
 _FIGURES = r"[0-9]+(?:,[0-9]{3}(?![0-9]))*(?:\.[0-9]+)?"
-_DATE = r"[rh]?[0-9]{1,4}([-/.])[0-9]{1,2}\1[0-9]{1,4}|[0-9]{1,4}/[0-9]{1,4}|(?:19|20)[0-9]{2}-[0-9]{1,2}(?![0-9])"
+_DATE = (
+    r"[rh]?[0-9]{1,4}([-/.])[0-9]{1,2}\1[0-9]{1,4}"  # 2026/9/30, R8.9.30, 30.09.2026
+    r"|[0-9]{1,4}/[0-9]{1,4}"  # 9/30, 2026/9
+    r"|(?:19|20)[0-9]{2}-[0-9]{1,2}(?![0-9])"  # 2026-09
+)
 
 
 class Token(NamedTuple):
@@ -152,9 +156,12 @@ def _without_stray_kana(text: str, tokens: list[Token]) -> list[Token]:
     return kept
 
 
+_Make = Callable[[], Any] | Callable[[Any], Any] | Callable[[Any, Any], Any] | Callable[[Any, Any, Any], Any]
+
+
 class _Step(NamedTuple):
     kinds: frozenset[str]
-    count: str  # "" once, "?" at most once, "*" any number of times, "!" must not come next
+    times: str  # "" once, "?" at most once, "*" any number of times, "!" must not come next
     passed: bool
 
 
@@ -181,7 +188,7 @@ class Row:
     def has(self, *kinds: str) -> bool:
         return any(token.kind in kinds for token in self.tokens)
 
-    def join(self, pattern: str, kind: str, make: Callable[..., Any] | None = None) -> None:
+    def join(self, pattern: str, kind: str, make: _Make | None = None) -> None:
         """Replaces each run that fits `pattern` with one token of `kind`.
 
         A pattern names kinds: `a|b` is either, `a?` optional, `a*` any number and `a!` must not come
@@ -194,7 +201,7 @@ class Row:
             if start < done:
                 continue
             values = [None if at is None else self.tokens[at].value for at in picked]
-            value = make(*values) if make else next(iter(values), None)
+            value = cast("Callable[..., Any]", make)(*values) if make else next(iter(values), None)
             if value is not None or not make:
                 joined += self.tokens[done:start]
                 joined.append(Token(kind, value, self.tokens[start].start, self.tokens[end - 1].end))
@@ -211,20 +218,20 @@ class Row:
 
     def _fits(self, pattern: str) -> Iterator[tuple[int, int, list[int | None]]]:
         steps = _steps(pattern)
-        if any(not step.count and step.kinds.isdisjoint(self._kinds) for step in steps):
+        if any(not step.times and step.kinds.isdisjoint(self._kinds) for step in steps):
             return
-        for start in range(len(self.tokens)):
-            if fit := self._fit(steps, start):
+        for start, token in enumerate(self.tokens):
+            if (steps[0].times or token.kind in steps[0].kinds) and (fit := self._fit(steps, start)):
                 yield start, *fit
 
     def _fit(self, steps: list[_Step], at: int) -> tuple[int, list[int | None]] | None:
         picked: list[int | None] = []
-        for kinds, count, passed in steps:
+        for kinds, times, passed in steps:
             start = at
-            limit = min(at + (_MOST_REPEATS if count == "*" else 1), len(self.tokens))
+            limit = min(at + (_MOST_REPEATS if times == "*" else 1), len(self.tokens))
             while at < limit and self.tokens[at].kind in kinds:
                 at += 1
-            if (count == "" and at == start) or (count == "!" and at > start):
+            if (times == "" and at == start) or (times == "!" and at > start):
                 return None
             if passed:
                 picked.append(start if at > start else None)

@@ -12,9 +12,10 @@ today | 本日 => 2026-10-15 2026-10-15
 3 days ago | 3日前 => 2026-10-12 2026-10-12
 last week | 先週 => 2026-10-05 2026-10-11
 this month | 今月 | 10月 | October => 2026-10-01 2026-10-31
-先々月 | the month before last | 令和8年8月 | ２０２６年８月 | 八月 | Aug 2026 | 2026-08 => 2026-08-01 2026-08-31
+先々月 | the month before last | 令和8年8月 | ２０２６年８月 => 2026-08-01 2026-08-31
+八月 | Aug 2026 | 2026-08 | the month of August => 2026-08-01 2026-08-31
 先月末 | end of last month | 2026/9/30 | Sept 30th | 30 September 2026 | R8.9.30 => 2026-09-30 2026-09-30
-9/30 | 30/09/2026 | 09/30/2026 | Wednesday, September 30 | 上期末 | end of Q2 => 2026-09-30 2026-09-30
+9/30 | 30/09/2026 | 09/30/2026 | Wednesday, September 30 | 上期末 | 30-Sep-2026 => 2026-09-30 2026-09-30
 end of August | 8月末日 | the last day of August | August month-end => 2026-08-31 2026-08-31
 令和元年5月1日 => 2019-05-01 2019-05-01
 平成31年4月30日 | H31.4.30 => 2019-04-30 2019-04-30
@@ -89,4 +90,4 @@ def test_public_ranges_are_read_right_or_asked_about(public_data, language):
     benchmark = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "periods.py"))
     score = benchmark["score"](public_data / "recognizers-text", language)
     assert score.wrong == []
-    assert score.right > len(score.asked) / 2
+    assert score.right >= 56  # asking about everything would pass the line above

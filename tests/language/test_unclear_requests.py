@@ -99,6 +99,11 @@ who owes us more than $1,000
 overdue invoices with a total over $1,000
 send reminders in under 2 days
 show reminders
+send reminders on September 30
+which invoices were late
+which customers didn't pay on time
+overdue invoices for all customers and Acme
+show overdue totals in USD
 email the report to Acme
 list all invoices
 show all customers
@@ -142,6 +147,8 @@ write off the overdue invoices
 accounts payable aging report
 what do we owe Acme
 run payroll
+invoices we need to pay
+invoices from Acme that we haven't paid
 sales forecast for next quarter
 What's the weather in Tokyo?
 請求書を作成して
@@ -185,7 +192,7 @@ def test_the_question_keeps_the_scope_of_the_rest():
 
 def test_neither_of_two_conflicting_filters_is_kept():
     assert ask("in USD, over 60 days and under 30 days late") == Unclear(
-        ("over 60 days", "under 30 days"), Scope(currency="USD")
+        ("over 60 days and under 30 days",), Scope(currency="USD")
     )
 
 

@@ -46,6 +46,12 @@ invoices whose due date has passed
 overdue or unpaid invoices
 May I have the aging report?
 accounts receivable ageing summary
+How do our receivables look this month?
+invoices that are still open and past due
+show invoices past their payment terms
+支払期限を過ぎた請求書がないか確認して
+期限が過ぎてしまった請求書
+未入金ってある？
 支払期限を過ぎた請求書を調べ、今月の確認用レポートを下書き保存して
 支払い期限を過ぎた請求書を調べて、今月の確認用レポートを下書きで保存してください。
 未入金の請求書を教えてください
@@ -100,6 +106,8 @@ overdue at the end of 2025 => as_of=2025-12-31
 December's review => as_of=2025-12-31
 March review => as_of=2026-03-31
 review as of May 31 => as_of=2026-05-31
+review for the month ending September 30 => as_of=2026-09-30
+overdue invoices as of year-end 2025 => as_of=2025-12-31
 run last month's review now => as_of=2026-09-30
 ８月の確認レポートを作って => as_of=2026-08-31
 八月の確認レポート => as_of=2026-08-31
@@ -243,7 +251,10 @@ Acme社の未入金 => customers=Acme
 三井物産と山田商店を除いた未入金 => exclude_customers=三井物産,山田商店
 山田商店は除外して今月のレポートを作成 => exclude_customers=山田商店
 青葉の未入金、青葉工業以外 => customers=青葉 exclude_customers=青葉工業
-山田商店以外で10万円以上、30日超の未入金 => exclude_customers=山田商店 min_amount=100000 currency=JPY min_days=31
+山田商店以外で10万以上、30日超 => exclude_customers=山田商店 min_amount=100000 min_days=31
+山田商店からの入金が遅れている請求書 => customers=山田商店
+山田商店は対象外で未入金を確認 => exclude_customers=山田商店
+review overdue invoices, but exclude Acme => exclude_customers=Acme
 """
 
 REMINDERS = """
