@@ -4,12 +4,13 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 
 from ..receivables.books import Customer
-from .tokens import Token, is_letter
+from .tokens import Token, is_japanese, is_letter
 from .vocabulary import USUAL
 lazy from .names import NameIndex, has_legal_form
 
 _LONGEST = 32  # tokens in a name; each unknown kanji is one
 _LEADING_FORMS = ("㈱", "㈲", "(株", "(有", "(同", "（株", "（有", "（同")
+_TRAILING_FORMS = ("㈱", "㈲", "株)", "有)", "同)", "株）", "有）", "同）")
 _LABELS = ("customer", "client", "account", "id", "顧客", "取引先", "得意先")
 _LEADS = {"for", "from", "of", "by", "to", "and", "or", "comma", "subject", "except"}
 _TRAILS = {"possessive", "honorific", "excepted", "of", "and", "object", "subject", "particle", "in", "too"}
@@ -74,30 +75,34 @@ class Mentions:
         ):
             return False
         kinds = [token.kind for token in self.tokens[start:end]]
-        if "unknown" not in kinds and not self._is_labelled(start, end):
-            # A lone number or known word is no name, or "over 30" could be customer 30.
-            return len(kinds) > 1 and kinds[0] not in _GRAMMAR and self._index.has_name(typed)
-        return self._index.has_name(typed) or (self._may_be_part(start, end) and self._index.has_part(typed))
+        if "unknown" in kinds:
+            return self._index.has_name(typed) or self._is_part(start, end)
+        # A lone number or known word is no name, or "over 30" could be customer 30.
+        several = len(kinds) > 1 and (kinds[0] not in _GRAMMAR or " " not in typed)
+        return (several or self._is_labelled(start, end)) and self._index.has_name(typed)
 
-    def _closes_name(self, typed: str) -> bool:
+    @staticmethod
+    def _closes_name(typed: str) -> bool:
         """The bracket of (株) or the dot of Inc."""
-        return typed[-1] in ".)）㈱㈲" and has_legal_form(typed)
+        return typed.endswith(_TRAILING_FORMS) or (typed[-1] == "." and has_legal_form(typed))
 
     def _goes_on(self, at: int) -> bool:
         """An unknown word with a capital, beside a name: Acme Holdings is not Acme."""
         return self._kind(at) == "unknown" and self.text[self.tokens[at].start].isupper()
 
-    def _may_be_part(self, start: int, end: int) -> bool:
+    def _is_part(self, start: int, end: int) -> bool:
         """Among many customers almost any word is part of some name, so it must also stand like one."""
         typed, before, after = self._typed(start, end), self._kind(start - 1), self._kind(end)
-        if "unknown" in (before, after):
-            return False
-        if is_letter(typed[0]) and self._kind(start) in USUAL:
+        if "unknown" in (before, after) or (is_letter(typed[0]) and self._kind(start) in USUAL):
             return False
         if self._kind(end - 1) in USUAL - {"customers"} and (is_letter(typed[-1]) or after not in _TRAILS):
             return False
-        placed = before in _LEADS or before == "remind" or after in _TRAILS or self._is_labelled(start, end)
-        return placed or not typed.islower() or self._typed(0, len(self.tokens)) == typed
+        if self._is_labelled(start, end) or (typed[0].isupper() and start > 0):
+            return self._index.has_part(typed)
+        listed = before in ("and", "or", "comma") and self._kind(start - 2) == "unknown"
+        owns = after == "possessive" or is_japanese(self.text[self.tokens[end - 1].end :][:1])
+        placed = listed or owns or before in ("for", "from", "except", "remind")
+        return (placed or not typed.islower()) and self._index.has_part(typed, leading=True)
 
     def _splits_word(self, at: int) -> bool:
         """Whether a name that started or ended here would be part of a longer unknown word."""

@@ -9,8 +9,14 @@ from ..receivables.books import Customer
 from .tokens import is_japanese
 
 _SPELLINGS = {
-    "(株)": "株式会社", "(有)": "有限会社", "(同)": "合同会社",
-    "&": " and ", ".": "", "'": "", "’": "", "_": " ",
+    "(株)": "株式会社",
+    "(有)": "有限会社",
+    "(同)": "合同会社",
+    "&": " and ",
+    ".": "",
+    "'": "",
+    "’": "",
+    "_": " ",
 }
 _JAPANESE_FORM = (
     "(?:株式|有限|合同|合資|合名)会社|(?:一般|公益)?(?:社団|財団)法人|(?:カブシキ|ユウゲン|ゴウドウ)[ガカ]イシャ"
@@ -87,7 +93,7 @@ class _Names:
     def equal_to(self, words: str) -> list[int]:
         return self._whole.get(words.replace(" ", ""), [])
 
-    def holding(self, words: str) -> Iterator[int]:
+    def holding(self, words: str, leading: bool) -> Iterator[int]:
         """Whole words; Japanese has no spaces, so there the start of a word will do."""
         if len(words) < 2:
             return
@@ -96,7 +102,8 @@ class _Names:
         while (at := self._lines.find(wanted, done)) >= 0:
             line += self._lines.count("\n", done, at)
             done = self._lines.index("\n", at)
-            yield line
+            if not leading or at == 0 or self._lines[at - 1] == "\n":
+                yield line
 
 
 class NameIndex:
@@ -119,9 +126,9 @@ class NameIndex:
         """Whether it is some customer's id or whole name."""
         return _id_key(typed) in self._ids or bool(self._names.equal_to(_words(typed)))
 
-    def has_part(self, typed: str) -> bool:
-        """Whether it is some customer's reading, or part of a name or reading."""
-        return next(self._partial(typed), None) is not None
+    def has_part(self, typed: str, *, leading: bool = False) -> bool:
+        """Whether it is some customer's reading, or part (if `leading`, the start) of a name or reading."""
+        return next(self._partial(typed, leading), None) is not None
 
     def _exact(self, typed: str) -> list[int]:
         if found := self._ids.get(_id_key(typed)):
@@ -132,13 +139,13 @@ class NameIndex:
         same = [at for at in forms if forms[at][0] == form]
         return [at for at in same if forms[at][1] == leads] or same or found
 
-    def _partial(self, typed: str) -> Iterator[int]:
+    def _partial(self, typed: str, leading: bool = False) -> Iterator[int]:
         words = _words(typed)
         if found := self._readings.equal_to(words):
             yield from found
         else:
-            yield from self._names.holding(words)
-            yield from self._readings.holding(words)
+            yield from self._names.holding(words, leading)
+            yield from self._readings.holding(words, leading)
 
 
 def _words(typed: str) -> str:

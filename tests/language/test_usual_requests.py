@@ -222,6 +222,10 @@ overdue invoices for March Trading => customers=March_Trading
 overdue invoices for customer May => customers=May
 overdue invoices for "May" => customers=May
 overdue invoices for Total => customers=Total
+overdue invoices for smith => customers=smith
+overdue invoices for Evans => customers=Evans
+overdue invoices (Acme Inc) => customers=Acme_Inc
+smithの未入金 => customers=smith
 overdue invoices for Mark => customers=Mark
 overdue invoices for McDonald's => customers=McDonald's
 overdue invoices for Smith and Sons => customers=Smith_and_Sons
