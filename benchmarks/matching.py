@@ -4,6 +4,7 @@
 
 The rules were tuned on seeds below 100; the default seeds were not used for that. A customer's overdue
 invoices with equal balances count as interchangeable, since no deposit can say which one it is for.
+Wrong deposits are those shown as unapplied that are not, and the reverse, out of all deposits.
 Times are CPU seconds from the books' rows to the findings, the best of three.
 """
 
@@ -67,9 +68,7 @@ def seconds(books):
 
 
 def print_accuracy(first):
-    print(
-        "| Books | Overdue | Paid | Precision | Recall | Paid but chased | Needs review | Deposits misplaced |"
-    )
+    print("| Books | Overdue | Paid | Precision | Recall | Paid but chased | To review | Wrong deposits |")
     print("|---|--:|--:|--:|--:|--:|--:|--:|")
     for label, customers, options in (
         ("With kana", CUSTOMERS, {}),

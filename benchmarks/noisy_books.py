@@ -110,6 +110,9 @@ class Generator:
         """A name not used before, its kana, and the payer name that a bank prints."""
         while True:
             (stem, stem_kana), (trade, trade_kana) = self.random.choice(STEMS), self.random.choice(TRADES)
+            if len(self.names) > 400:  # or large books would run out of names, and be all namesakes
+                place, place_kana = self.random.choice(STEMS[60:74])
+                stem, stem_kana = place + stem, place_kana + stem_kana
             form, mark = self.random.choice(FORMS)
             kana = stem_kana + trade_kana
             name, payer = (form + stem + trade, f"{mark}){kana}")

@@ -58,7 +58,7 @@ _NOTES = {
         "先方より遅延のお詫びあり。{day}までに全額お支払いいただける約束。",
     ),
     "dispute": (
-        "They say we billed 500 brochures but delivered 400, and will not pay until the invoice is corrected.",
+        "They say we billed 500 brochures but delivered 400, and will not pay until it is corrected.",
         "パンフレットの請求は500部だが納品は400部との指摘あり。請求書が訂正されるまで支払えないとのこと。",
     ),
 }

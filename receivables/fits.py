@@ -1,43 +1,29 @@
 """Which of one customer's amounts add up to a sum of money. Each search does a bounded amount of work."""
 
-import datetime as dt
 from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Callable, Container, Iterator, Sequence
-from itertools import accumulate, combinations, groupby, pairwise
+from collections.abc import Container, Iterator, Sequence
+from itertools import accumulate, combinations
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from .books import Row
+from .items import SINGLE, SUBSET, Item, spans
+from .money import UNIT
 from .shortfalls import usual_fees
 
-NEVER = dt.date.max.toordinal()
-
 # A fit's cost says how far-fetched it is: its shape plus what was deducted. The cheapest wins.
-_SINGLE, _STATEMENT, _RUN, _SUBSET = 0, 1, 2, 3
 _USUAL_FEE, _WITHHELD, _ODD_FEE, _EARLY = 2, 2, 5, 2
 # Search all the money at one limit before the next, so that a plain fit is never lost to a strained one.
 EXACT, PLAIN, ANY = 1, 4, 12
 
 _HABIT = 4  # payments
-_LONGEST_RUN = 4
+_EARLY_DAYS = 10  # before the due date
 _SUBSET_ITEMS = 10
 _SCANNED = 24  # entries looked at in any one list
+_DENSE = 200  # sums, from which even a plain fit may be chance
 _CROWD = 6  # so many other sums within ten fee ceilings make a fit by chance likely
-
-
-class Item(Row):
-    """An invoice, instalment or receipt. Days are ordinals."""
-
-    key: str
-    amount: int
-    due: int
-    earliest: int  # the days on which money can be for it
-    latest: int = NEVER
-    withheld: tuple[int, ...] = ()  # as `shortfalls.withholdings` gives it
-    follows: bool = False  # an instalment, paid only after the item before it
-    minor: bool = False  # the remainder of a paid invoice, which payers pass over
 
 
 class Fit(NamedTuple):
@@ -53,7 +39,7 @@ class Fit(NamedTuple):
         return not self.rivals and not self.chance
 
 
-class _Bundle(NamedTuple):
+class _Bundle(Row):
     due: int
     shape: int
     items: Sequence[int]
@@ -70,7 +56,7 @@ class Pool:
         self.usual_fees = usual_fees(currency, ceiling)
         self._habit = 0
         self._nearest = nearest
-        self._ways = 1 + max((len(item.withheld) for item in items), default=0)
+        self.ways = 1 + max((len(item.withheld) for item in items), default=0)
         self.open = list(range(len(items)))
         self._indexes: dict[int, tuple[list[int], dict[int, list[_Bundle]]]] = {}
 
@@ -125,22 +111,26 @@ class Pool:
         """The best fit within `limit`, allowing for that many transfer `fees`. `deep` tries any subset."""
         if not self.open:
             return None
-        ways = range(self._ways if limit >= _WITHHELD and fees else 1)
-        fits = [fit for way in ways for fit in self._bundled(amount, day, limit, barred, way, fees)]
-        if deep and limit >= _SUBSET and all(fit.cost >= _SUBSET for fit in fits):
+        ways = range(self.ways if limit >= _WITHHELD and fees else 1)
+        fits: list[Fit] = []
+        for way in ways:
+            for fit in self._bundled(amount, day, limit, barred, way, fees):
+                if not fit.cost and not self._nearest:
+                    return fit
+                fits.append(fit)
+            if any(fit.cost < _WITHHELD for fit in fits):
+                break
+        if deep and limit >= SUBSET and all(fit.cost >= SUBSET for fit in fits):
             fits += self._subsets(amount, day, limit, barred, ways, fees)
+            if limit == ANY and not self._nearest:
+                fits += self._scattered(amount, day, barred)
         fits = [fit for fit in fits if fit.cost <= limit]
         if not fits:
             return None
         best = min(fits, key=lambda fit: (fit.cost, self._distance(fit, day), len(fit.items), fit.way))
         same = self._amounts(best)
-        margin = 0 if best.cost <= EXACT or not best.chance else 2
-        rivals = {
-            at
-            for fit in fits
-            if fit.cost <= best.cost + margin and self._amounts(fit) != same
-            for at in fit.items
-        }
+        close = (fit for fit in fits if fit.cost <= best.cost + (2 if best.chance else 0))
+        rivals = {at for fit in close if self._amounts(fit) != same for at in fit.items}
         return best._replace(rivals=tuple(sorted(rivals)))
 
     def _amounts(self, fit: Fit) -> list[int]:
@@ -167,17 +157,13 @@ class Pool:
     def _fit(
         self, items: Sequence[int], cost: int, way: int, fee: int, day: int, chance: bool
     ) -> Iterator[Fit]:
+        nets = [self.net(at, way) for at in items] if fee else None
         # A fee that swallows an invoice, or half the money, is no fee.
-        if self.in_turn(items) and (not fee or all(self.items[at].amount > 2 * fee for at in items)):
-            early = not self._nearest and self.items[items[-1]].due > day + 10
-            yield Fit(
-                cost + (_EARLY if early and (cost or len(items) > 1) else int(early)),
-                items,
-                way,
-                fee,
-                (),
-                chance,
-            )
+        if not self.in_turn(items) or (nets and (min(nets) <= fee or sum(nets) <= 2 * fee)):
+            return
+        if not self._nearest and self.items[items[-1]].due > day + _EARLY_DAYS:
+            cost += _EARLY if cost else 1
+        yield Fit(cost, items, way, fee, (), chance)
 
     def _bundled(
         self, amount: int, day: int, limit: int, barred: Container[str], way: int, fees: int
@@ -189,17 +175,15 @@ class Pool:
             near = sums[bisect_left(sums, amount) : bisect_right(sums, amount + self.ceiling * fees)]
         if len(near) > _SCANNED:
             near = [total for total in near if self._deduction(total - amount, 0, fees) < _ODD_FEE]
-        crowded = bool(near) and self._crowded(sums, amount)
+        crowded = bool(near) and not self._nearest and self._crowded(sums, amount)
+        trusted = ANY if not crowded else EXACT if len(sums) > _DENSE else _ODD_FEE
         for total in near:
             fee = total - amount
             deduction = self._deduction(fee, way, fees)
             if deduction <= limit:
                 for bundle in self._live(bundles[total], day, barred):
                     cost = bundle.shape + deduction
-                    chance = (
-                        crowded and not self._nearest and cost > (_USUAL_FEE if len(sums) < 200 else EXACT)
-                    )
-                    yield from self._fit(bundle.items, cost, way, fee, day, chance)
+                    yield from self._fit(bundle.items, cost, way, fee, day, cost > trusted)
 
     def _crowded(self, sums: list[int], amount: int) -> bool:
         reach = 10 * max(self.ceiling, amount // 1000)
@@ -207,11 +191,12 @@ class Pool:
 
     def _live(self, bundles: list[_Bundle], day: int, barred: Container[str]) -> Iterator[_Bundle]:
         """Drops spent bundles as it meets them, so thousands of equal invoices are passed only once."""
-        at = max(bisect_left(bundles, (day,)) - _SCANNED // 2, 0) if self._nearest else 0
+        middle = bisect_left(bundles, day, key=lambda bundle: bundle.due) if self._nearest else 0
+        at = max(middle - _SCANNED // 2, 0)
         end = at + _SCANNED
         while at < min(end, len(bundles)):
             bundle = bundles[at]
-            if any(self.taken[item] for item in bundle.items):
+            if any(map(self.taken.__getitem__, bundle.items)):
                 del bundles[at]
                 continue
             at += 1
@@ -231,35 +216,20 @@ class Pool:
         return self._indexes[way]
 
     def _shapes(self, nets: list[int]) -> Iterator[tuple[int, int, Sequence[int]]]:
-        """What customers pay at once: one item, a day's or month's, all up to a day, or a few in a row."""
-        yield from ((nets[at], _SINGLE, (at,)) for at in self.open)
-        major = [at for at in self.open if not self.items[at].minor]
+        yield from ((nets[at], SINGLE, (at,)) for at in self.open)
+        major = tuple(at for at in self.open if not self.items[at].minor)
         sums = [0, *accumulate(nets[at] for at in major)]
-        spans = {
-            (start, end): _RUN
-            for start in range(len(major))
-            for end in range(start + 2, min(start + _LONGEST_RUN, len(major)) + 1)
-        }
-        for period in _PERIODS:
-            edges = [
-                0,
-                *accumulate(len(list(run)) for _, run in groupby((self.items[at] for at in major), period)),
-            ]
-            spans |= dict.fromkeys(pairwise(edges), _STATEMENT)
-            if period is _month:
-                spans |= {(0, end): _STATEMENT for end in edges[:_SCANNED] + edges[-1:]}
-        spans |= {(0, end): _STATEMENT for end in range(min(len(major), _SCANNED) + 1)}
-        for (start, end), shape in spans.items():
-            if end - start > 1:
-                yield sums[end] - sums[start], shape, major[start:end]
+        for start, end, shape in spans([self.items[at] for at in major]):
+            yield sums[end] - sums[start], shape, major[start:end]
 
     def _subsets(
         self, amount: int, day: int, limit: int, barred: Container[str], ways: range, fees: int
     ) -> Iterator[Fit]:
+        """Every set of the ten likeliest items."""
         payable = self.payable(day, barred)
         most = amount + self.ceiling * fees
         for way in ways:
-            if _SUBSET + self._deduction(0, way, fees) > limit:
+            if SUBSET + self._deduction(0, way, fees) > limit:
                 break
             small = [at for at in payable if self.net(at, way) < most]
             chosen = sorted(small[:_SUBSET_ITEMS])
@@ -273,25 +243,19 @@ class Pool:
             for mask in hits[:_SCANNED]:
                 items = [at for bit, at in enumerate(chosen) if mask >> bit & 1]
                 fee = sums[mask] - amount
-                cost = _SUBSET + self._deduction(fee, way, fees)
+                cost = SUBSET + self._deduction(fee, way, fees)
                 if len(items) > 1:
-                    chance = (crowded and (partial or cost > _SUBSET)) or (partial and cost > _SUBSET)
+                    chance = (crowded and (partial or cost > SUBSET)) or (partial and cost > SUBSET)
                     yield from self._fit(items, cost, way, fee, day, chance)
 
-
-def _month(item: Item) -> object:
-    return dt.date.fromordinal(item.due).replace(day=1)
-
-
-_PERIODS: tuple[Callable[[Item], object], ...] = (lambda item: item.key, lambda item: item.due, _month)
-
-
-def groups(count: int) -> Iterator[tuple[int, ...]]:
-    """Positions of payments that may be parts of one: any two to four that stand close, or all of them."""
-    for size in (1, 2, 3):
-        for first in range(count):
-            yield from (
-                (first, *rest) for rest in combinations(range(first + 1, min(first + 6, count)), size)
-            )
-    if count > 4:
-        yield tuple(range(count))
+    def _scattered(self, amount: int, day: int, barred: Container[str]) -> Iterator[Fit]:
+        """Any two or three of a longer list of invoices, to the exact amount."""
+        payable = self.payable(day, barred)
+        where = {self.items[at].amount: at for at in reversed(payable)}
+        for size in (1, 2) if len(payable) > _SUBSET_ITEMS else ():
+            for some in combinations(payable[: 2 * _SCANNED // size], size):
+                last = where.get(amount + self._habit - sum(self.items[at].amount for at in some), -1)
+                if last > some[-1]:
+                    # Three round amounts make almost any round sum.
+                    chance = len(self.open) > 2 * _SCANNED or (size == 2 and amount % (10 * UNIT) == 0)
+                    yield from self._fit((*some, last), SUBSET + size - 1, 0, self._habit, day, chance)

@@ -27,7 +27,7 @@ class History:
                 )
         self._rows: dict[tuple[str, int, bool], list[tuple[int, str]]] = defaultdict(list)
         for (customer, currency, day, dated), paid in days.items():
-            for amount in net_amounts(paid, currency):
+            for amount in {net for _, net in net_amounts(paid, currency)}:
                 self._rows[currency, amount, dated].append((day, customer))
         for rows in self._rows.values():
             rows.sort()
@@ -73,4 +73,5 @@ class History:
         if recorded[first] >= 2 or same_day[first]:
             return first
         # Undated receipts at a list price agree with almost anybody's deposits.
-        return first if len({row.amount for row in deposits}) >= 2 and most >= 2 or most >= 3 else ""
+        varied = len({row.amount for row in deposits}) > 1
+        return first if most >= (2 if varied else 3) else ""

@@ -73,8 +73,15 @@ class Payers:
         # Decomposed, so that a name cut between a kana and its voicing mark still starts the whole one.
         self._written = _Spellings(self._keys, partial(unicodedata.normalize, "NFD"))
 
-    def by_name(self, text: str, payer: Name, *, cut: bool) -> Identity:
+    def identify(self, text: str, payer: Name, *, cut: bool) -> Identity:
         """`cut` says that the text fills the statement's field, so it may have gone on."""
+        named = self.by_name(text, payer, cut=cut)
+        if named.basis or not has_kana(payer.key):
+            return named
+        read = self._by_reading(text, payer, cut=cut)
+        return read if read.basis or not named.customers else named
+
+    def by_name(self, text: str, payer: Name, *, cut: bool) -> Identity:
         found = self._search(payer, self._written, "name", cut=cut)
         if len(found.customers) > 1:
             found = Identity(self._narrowed(text, payer, found.customers), found.basis)
@@ -85,9 +92,7 @@ class Payers:
             found = spoken if spoken.basis else found
         return self._checked(payer, found)
 
-    def by_reading(self, text: str, payer: Name, *, cut: bool) -> Identity:
-        if not has_kana(payer.key):
-            return Identity()
+    def _by_reading(self, text: str, payer: Name, *, cut: bool) -> Identity:
         found = self._search(payer, self._read, "reading", cut=cut)
         if not found.basis and (rarer := self._read_rarely.exactly(payer.key)):
             found = _identity(rarer, "reading")
@@ -134,10 +139,13 @@ class Payers:
         key = payer.key
         if not key:
             return Identity()
-        longer = [] if payer.closed or len(key) < 3 else list(spellings.starting(key))
+        whole_name = payer.closed or len(key) < 3 or key[-1].isdigit()
+        longer = [] if whole_name else list(spellings.starting(key))
         begun = {customer for _, customers in longer for customer in customers}
         if exact := spellings.exactly(key):
-            return _identity(exact | begun if cut else exact, basis)
+            return _identity(
+                exact | begun if cut and len(exact | begun) <= _MOST_CANDIDATES else exact, basis
+            )
         long = cut or len(key) >= (10 if has_kana(key) else 16)
         most = all(len(spellings.blur(key)) >= 0.75 * len(whole) for whole, _ in longer)
         if len(key) >= 5 and begun and (long or most):

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
 from .cash import Debt, Fund, Match, Share
-from .fits import ANY, EXACT, NEVER, PLAIN, Fit, Item, Pool, groups
+from .fits import ANY, EXACT, PLAIN, Fit, Pool
+from .items import NEVER, Item, groups
 from .memory import Memory
 from .policy import Policy
 from .references import Numbers, has_digits
@@ -24,7 +25,7 @@ def match(
 ) -> list[Match]:
     """Sure matches use each fund, and each invoice or instalment, once. Unsure ones name what is left.
 
-    With `as_of`, money that came just in time for an invoice not yet overdue is not surely for an older equal.
+    With `as_of`, money that came in time for an invoice about to fall due is not surely for an older one.
     """
     accounts = Accounts(debts, memory, policy)
     funds = sorted((fund for fund in funds if fund.amount > 0), key=lambda fund: (_day(fund), fund.key))

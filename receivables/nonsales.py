@@ -9,13 +9,15 @@ from .readings import needs_reading, readings
 
 # Matched against `payers.fold`, so the kana are full-size.
 _WORDING = re.compile(
-    r"利息|利子|融資|借入|貸付|貸出|還付|税務署|配当|助成金|補助金|給付金|保険金|解約|満期|出資金|資本金"
-    r"|資金移動|口座間|自社口座|定期預金|キヤツシユバツク|ゼイムシヨ|カンプキン|コクゼイ|シキンイドウ"
-    r"|セイサクキンユウ|セイサクコウコ|ジヨセイキン|ホジヨキン|キユウフキン|ハイトウキン"
+    r"利息|利子|融資|借入|貸付|還付|税務署|配当|助成金|補助金|給付金|保険金|満期|出資金|資本金"
+    r"|資金移動|口座間|自社口座|定期預金|定期解約|キヤツシユバツク|ゼイムシヨ|カンプキン|コクゼイ"
+    r"|シキンイドウ|セイサクキンユウ|セイサクコウコ|ジヨセイキン|ホジヨキン|キユウフキン|ハイトウキン"
     r"|(?<![ァ-ー])(?:オ|ケツサン|ヨキン|フツウ|ウケトリ)?リソク(?![ァ-ー])"
-    r"|(?<![ァ-ー])(?:ゴ?ユウシ(?:ジツコウ|キン)?|カリイレ(?:キン)?|カンプ)(?![ァ-ー])"
-    r"|\b(?:INTEREST|INT (?:PAID|EARNED)|LOAN|DRAWDOWN|DIVIDEND|CASH ?BACK|(?:TAX|VAT|GST) (?:REFUND|REF|REPAY\w*)"
-    r"|IRS TREAS|HMRC|(?:INTERNAL|OWN ACCOUNT|OWN) TRANSFER|CAPITAL (?:CONTRIBUTION|INJECTION)"
+    # Only at the start: ユウシ is also a given name.
+    r"|^(?:ゴ?ユウシ(?:ジツコウ|キン)?|カリイレ(?:キン)?|カンプ)(?![ァ-ー])"
+    r"|\b(?:INTEREST|INT (?:PAID|EARNED)|LOAN|DRAWDOWN|DIVIDEND|CASH ?BACK|IRS TREAS|HMRC"
+    r"|(?:TAX|VAT|GST) (?:REFUND|REF|REPAY\w*)|CAPITAL (?:CONTRIBUTION|INJECTION)"
+    r"|(?:INTERNAL|OWN ACCOUNT|OWN) TRANSFER"
     r"|(?:TRANSFER|TFR|XFER) FROM (?:SAVINGS|SAV|CHECKING|CHK|RESERVE))\b"
 )
 

@@ -39,17 +39,17 @@ _MARK_OF = {words: mark for mark, spellings in _FORMS.items() for words in spell
 _WRITTEN_OUT = re.compile("|".join(map(re.escape, sorted(_MARK_OF, key=len, reverse=True))))
 _MARKS = "|".join(sorted(_FORMS, key=len, reverse=True))
 _MARK = re.compile(rf"\(({_MARKS})(?:\)|(?![ァ-ー]))|(?<![ァ-ー])({_MARKS})\)|^(カ|ユ)\.")
-_BRANCH_MARK = re.compile(r"\((?:エイ|シユツ)(?:\)|$)|(?:営業所|出張所|エイギヨウシヨ|シユツチヨウジヨ)$")
+_BRANCH_MARK = re.compile(r"\((?:エイ|シユツ)(?:\)|$)|(?:営業所|出張所|エイギヨウシヨ)$")
 _LATIN_FORM = re.compile(
     r"(?<=[\s,])(?:&\s*|AND\s+)?(?:CO|COMPANY|CORP|CORPORATION|INC|INCORPORATED|LTD|LIMITED|L\.?L\.?[CP]|LP"
     r"|PLC|GMBH|AG|PTY|PTE|K\.?K|G\.?K|B\.?V|N\.?V|S\.?A|S\.?A\.?S|SARL|SRL|OY|AB)(?![\w'-])\.?"
 )
 
 _CHANNEL = re.compile(
-    r"(?:(?:カ[-ー]ド|ネツト|テレ|電信|他行|IB|FB|ATM)?(?:お?オ?振込ミ?|振リ込ミ|送金|入金)+(?:\d(?!\d))?"
+    r"(?:(?:カ[-ー]ド|ネツト|テレ|電信|他行|IB|FB|ATM)?(?:オ?振リ?込ミ?|送金|入金)+(?:\d(?!\d))?"
     r"|振替(?:入金)?|フリコミ(?![ァ-ー])"
-    r"|(?:(?:INCOMING |INWARD )?(?:ACH|WIRE|EFT|BACS|CHAPS|SEPA|FASTER PAYMENTS?|BANK GIRO|BANK|ONLINE|DIRECT)"
-    r"(?: (?:CREDIT|DEPOSIT|TRANSFER|PAYMENT|RECEIPT|IN|CR))+(?: FROM)?|ACH|EFT|BACS|BGC|FPI|SEPA|CHAPS"
+    r"|(?:(?:INCOMING |INWARD )?(?:ACH|WIRE|EFT|BACS|CHAPS|SEPA|FASTER|BANK GIRO|BANK|ONLINE|DIRECT)"
+    r"(?: (?:CREDIT|DEPOSIT|TRANSFER|PAYMENTS?|RECEIPT|IN|CR))+(?: FROM)?|ACH|EFT|BACS|BGC|FPI|SEPA|CHAPS"
     r"|(?:WIRE|TRANSFER|PAYMENT|DEPOSIT|ZELLE|ZELLE PAYMENT|RECEIVED) FROM|ORIG CO NAME|THE)\b)[\s*:/-]*"
 )
 _TRAILER = re.compile(

@@ -96,15 +96,14 @@ class Proposals:
     @cached_property
     def _owing(self) -> dict[tuple[str, int], list[Debt]]:
         """Invoices by what would pay them, alone or with the rest of their due date; the oldest first."""
+        owing: dict[tuple[str, int], list[Debt]] = defaultdict(list)
         together: dict[object, list[Debt]] = defaultdict(list)
         for debt in sorted(self._debts, key=lambda debt: (earliest_day(debt), debt.key)):
             together[debt.customer, debt.currency, debt.due_date].append(debt)
-        owing: dict[tuple[str, int], list[Debt]] = defaultdict(list)
         for debts in together.values():
             owed = [(debt.parts[0] if debt.parts else debt.outstanding, debt.tax) for debt in debts]
-            currency = debts[0].currency
-            for amount in net_amounts(owed, currency):
-                owing[currency, amount].append(debts[0])
+            for at, amount in net_amounts(owed, debts[0].currency):
+                owing[debts[at].currency, amount].append(debts[at])
         return owing
 
 

@@ -10,15 +10,17 @@ from msgspec import Struct, field
 from .books import Deposit
 from .cash import Debt, Fund, Receipt
 from .customers import Directory
-from .fits import PLAIN, Item, Pool
+from .fits import PLAIN, Pool
 from .history import History
 from .identify import Identity, Payers, is_cut
+from .items import Item
 from .memory import Memory
 from .nonsales import NonSales
 from .payers import parse, width
 from .policy import Policy
 from .proposals import Proposals, as_fund
 from .recording import Recording, receipt_item
+from .reversals import standing
 
 # An undated receipt that was due before the statement begins may have been paid before it too. So a
 # deposit this many days past its due date goes to an open invoice first; sooner, if its amount recurs.
@@ -44,7 +46,7 @@ def reconcile(
     policy: Policy,
 ) -> Reconciliation:
     """Sets aside what is no sale and what the books record. A receipt explains only one deposit."""
-    deposits = sorted((row for row in deposits if row.amount > 0), key=lambda row: (row.date, row.key))
+    deposits = standing(deposits)
     if not deposits:
         return Reconciliation([], {})
     payers = Payers(directory, memory.payers)
@@ -105,19 +107,14 @@ class _Statement:
         others = NonSales(self._policy)
         widest = max(map(width, self._names))
         cut = {text: is_cut(width(text), widest) for text in self._names}
-        known = {text: self._payers.by_name(text, name, cut=cut[text]) for text, name in self._names.items()}
-        read: dict[str, Identity] = {}
+        known = {text: self._payers.identify(text, name, cut=cut[text]) for text, name in self._names.items()}
         for deposit in list(self._left.values()):
             text, name, who = deposit.payer, self._names[deposit.payer], known[deposit.payer]
-            no_sale = who.basis != "remembered" and others.listed(name)
-            if not who.basis and not no_sale:
-                no_sale = others.worded(text, name, deposit.memo) and not self._proposals.quoted(deposit)
-            if not who.basis and not no_sale:
-                if text not in read:
-                    read[text] = self._payers.by_reading(text, name, cut=cut[text])
-                who = read[text] if read[text].basis or not who.customers else who
-                no_sale = not who.basis and others.own(name, cut=cut[text])
-            if no_sale:
+            if (who.basis != "remembered" and others.listed(name)) or (
+                not who.basis
+                and (others.worded(text, name, deposit.memo) or others.own(name, cut=cut[text]))
+                and not self._proposals.quoted(deposit)
+            ):
                 del self._left[deposit.key]
             else:
                 self._who[deposit.key] = who if who.owner else self._proposals.by_memo(deposit, who)

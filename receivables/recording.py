@@ -1,16 +1,19 @@
 """Which of one customer's deposits the books already record."""
 
 import heapq
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from itertools import groupby
 
 from .books import RECORDING_DAYS, Deposit
 from .cash import Receipt
-from .fits import ANY, EXACT, NEVER, PLAIN, Item, Pool, groups
+from .fits import ANY, EXACT, PLAIN, Pool
+from .items import NEVER, Item, groups
 from .shortfalls import withholdings
 
 _ON_TIME = 10  # days either side of a due date
+_MOST_AMOUNTS = 50  # a customer with more different amounts has none that recurs by contract
 _LONGEST_TERMS = 92  # days before its due date that an invoice with no issue date may have been paid
 
 
@@ -61,12 +64,20 @@ class Recording:
 
     def _statements(self) -> None:
         """Sums of several receipts go first, or a single deposit would take one of their equal amounts."""
-        amounts = {item.amount for item in self._pool.items}
+        pool = self._pool
+        days = (list(same) for _, same in groupby(pool.open, lambda at: pool.items[at].due))
+        totals = sorted(
+            sum(pool.net(at, way) for at in same)
+            for same in days
+            if len(same) > 1
+            for way in range(pool.ways)
+        )
+        amounts = {item.amount for item in pool.items}
         for deposit in [row for row in self._left.values() if row.amount not in amounts]:
-            fit = self._pool.find(deposit.amount, deposit.date.toordinal(), ANY, deep=False)
-            days = {self._pool.items[at].due for at in fit.items} if fit and len(fit.items) > 1 else ()
-            if fit and len(days) == 1 and not self._better_open([deposit], fit.cost):
-                self._pair([deposit], fit.items)
+            if bisect_left(totals, deposit.amount) < bisect_right(totals, deposit.amount + pool.ceiling):
+                fit = pool.find(deposit.amount, deposit.date.toordinal(), ANY, deep=False)
+                if fit and len(fit.items) > 1 and not self._better_open([deposit], fit.cost):
+                    self._pair([deposit], fit.items)
 
     def _equal_amounts(self) -> None:
         for deposits, items in _by_amount(list(self._left.values()), self._pool):
@@ -108,7 +119,7 @@ def _by_amount(deposits: Sequence[Deposit], pool: Pool) -> list[tuple[list[Depos
     recurring: dict[int, int] = {}
     if any(deposit.amount not in items for deposit in deposits):
         for amount in sorted(items, reverse=True):
-            if len(items[amount]) > 1 and len(items) <= 50:
+            if len(items[amount]) > 1 and len(items) <= _MOST_AMOUNTS:
                 nets = {amount - withheld for withheld in (0, *pool.items[items[amount][0]].withheld)}
                 recurring |= {net - fee: amount for net in nets for fee in (0, *pool.usual_fees)}
     equal: dict[int, list[Deposit]] = defaultdict(list)

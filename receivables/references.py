@@ -24,7 +24,7 @@ class Numbers[T]:
                     self._things.setdefault(spelling, []).append(thing)
 
     def quoted(self, text: str) -> list[tuple[T, bool]]:
-        """Each thing quoted, and whether distinctly: a short run of digits may be a date or a payer's code."""
+        """Each thing quoted, and whether distinctly: a few digits may be a date or a payer's code."""
         pieces = _PIECE.findall(fold(text[:1000]))
         found: list[tuple[T, bool]] = []
         start = 0

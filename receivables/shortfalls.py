@@ -21,11 +21,15 @@ def usual_fees(currency: str, ceiling: int) -> tuple[int, ...]:
     return tuple(fee * UNIT for fee in fees if fee * UNIT <= ceiling)
 
 
-def net_amounts(invoices: Sequence[tuple[int, int | None]], currency: str) -> set[int]:
-    """What may arrive for these amounts and taxes, singly or all at once, before any fee."""
+def net_amounts(invoices: Sequence[tuple[int, int | None]], currency: str) -> set[tuple[int, int]]:
+    """What may arrive for these amounts and taxes before any fee, singly or all at once.
+
+    Each comes after the position of its invoice, or of the last one.
+    """
     kept = [(0, *withholdings(amount, tax, currency)[:2]) for amount, tax in invoices]
     nets = [[amount - way for way in ways] for (amount, _), ways in zip(invoices, kept, strict=True)]
-    return {net for ways in nets for net in ways} | set(map(sum, zip(*nets, strict=False)))
+    totals = {(len(nets) - 1, sum(way)) for way in zip(*nets, strict=False)}
+    return totals | {(at, net) for at, ways in enumerate(nets) for net in ways}
 
 
 def withholdings(amount: int, tax: int | None, currency: str) -> tuple[int, ...]:
