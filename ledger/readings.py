@@ -7,9 +7,20 @@ from operator import attrgetter
 
 from msgspec import json, structs
 
+from ..errors import NotFoundError
 from ..receivables.books import RECORDING_DAYS, Books, Customer, Deposit, Invoice, Note, Payment, Query
 from ..receivables.customers import Directory
 from ..storage.book_summary import Summary
+
+EARLIEST = date(1900, 1, 1)
+
+
+def no_invoices(company: str) -> NotFoundError:
+    """For books that are read live, where a mistyped company must not look like one that is owed nothing."""
+    return NotFoundError(
+        f"The ledger has no invoices for company {company!r}. Give the company's id with --company.",
+        f"台帳に会社「{company}」の請求書がありません。--company で会社IDを指定してください。",
+    )
 
 
 def widened(query: Query, deposits: Sequence[Deposit]) -> Query:

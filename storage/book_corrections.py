@@ -26,13 +26,14 @@ def corrected(old: Record, new: Record) -> Record:
     return {**old, **new, "id": new.get("id") or old["id"]}
 
 
-def corrected_invoice(old: Record, new: Record, today: str) -> Record:
+def corrected_invoice(old: Record, new: Record, today: str, *, listed: bool) -> Record:
+    """`listed`: the file is a complete list of open items."""
     invoice = {**corrected(old, new)}
     if "customer_id" not in new and _is_renamed(old, new):
         invoice["customer_id"] = None
     if "balance" not in new and old["balance"] is not None:
         invoice["balance"] = invoice["amount"] - stated(old)  # a corrected amount is not a payment
-    if _outdates(old, new):
+    if _outdates(old, new, listed):
         invoice |= {name: value for name, value in _UNPAID.items() if name not in new}
         if "status" not in new and old["status"] in ("draft", "void"):
             invoice["status"] = old["status"]
@@ -45,7 +46,7 @@ def _is_renamed(old: Record, new: Record) -> bool:
     return name_key(old["customer"]) != name_key(new.get("customer", old["customer"]))
 
 
-def _outdates(old: Record, new: Record) -> bool:
+def _outdates(old: Record, new: Record, listed: bool) -> bool:
     """Whether the file's word on payment contradicts what the books said."""
     said = {"amount": new.get("amount", old["amount"]), **_UNPAID, **new}
     was_settled = stated(old) >= old["amount"]
@@ -53,8 +54,8 @@ def _outdates(old: Record, new: Record) -> bool:
         return stated(said) != stated(old)
     if stated(said):
         return not was_settled or said["amount"] != old["amount"]
-    # "Open" agrees with a part payment. A blank amount or date says nothing against a status of paid.
-    return was_settled and new.get("status") == "open"
+    # "Open" agrees with a part payment, and is no news where the row was open beside its paid date.
+    return was_settled and new.get("status") == "open" and (listed or old["status"] == "paid")
 
 
 def closed(old: Record, today: str) -> Record:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
+from functools import partial
 
 import msgspec
 from sqlalchemy import Table
@@ -108,22 +109,25 @@ class Merge:
 
     def _correct(self, stage: Stage, start: int) -> int:
         given = {name: stage.value(name) for name in stage.fields if name in stage.present}
-        if stage.kind == "invoices" and self.open_items:
+        listed = stage.kind == "invoices" and self.open_items
+        if listed:
             given.setdefault("status", "'open'")  # to be on the list is to be open, whatever came before
         names = stage.table.c.keys()
-        differs = " OR ".join(f"t.{name} IS DISTINCT FROM {value}" for name, value in given.items())
+        differences = [f"t.{name} IS DISTINCT FROM {value}" for name, value in given.items()]
+        differs = " OR ".join([*differences, "TRUE" if listed else "FALSE"])
+        correct = partial(corrected_invoice, today=self.today, listed=listed)
         rows = self.sql.rows(f"""
             SELECT {", ".join([*(f"t.{name}" for name in names), *given.values()])}
             FROM {stage.name} AS s CROSS JOIN pairs CROSS JOIN {stage.table.name} AS t
             WHERE s.seq > {start} AND s.seq <= {start + _AT_ONCE} AND pairs.seq = s.seq AND t.pk = pairs.pk
-            AND ({differs or "FALSE"})
+            AND ({differs})
         """)
         before: list[Record] = []
         after: list[Record] = []
         for row in rows:
             old = dict(zip(names, row, strict=False))
             new = dict(zip(given, row[len(names) :], strict=True))
-            now = corrected_invoice(old, new, self.today) if stage.kind == "invoices" else corrected(old, new)
+            now = correct(old, new) if stage.kind == "invoices" else corrected(old, new)
             if now != old:
                 before.append(old)
                 after.append(now)

@@ -32,7 +32,9 @@ class BookReader:
         return self.sql.exists(late, since=since.isoformat())
 
     def of_customers(self, names: Sequence[str]) -> tuple[list[Invoice], list[Payment]]:
-        return self._with_payments([f"customer IN {self.sql.listed('names')}"], names=json.dumps(names))
+        """Their invoices, and any others of the same numbers, since a payment may be for either."""
+        theirs = f"SELECT number FROM {_INVOICES} AND customer IN {self.sql.listed('names')}"
+        return self._with_payments([f"number IN ({theirs})"], names=json.dumps(names))
 
     def numbered(self, number: str) -> list[Invoice]:
         sources = [f"{_INVOICES} AND number = :number", f"{_INVOICES} AND id = :number AND number <> :number"]

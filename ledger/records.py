@@ -1,0 +1,53 @@
+"""From plain columns, as a database or an engineer's code gives them, to the rows of the books."""
+
+from collections.abc import Sequence
+from itertools import compress, repeat
+from typing import Any
+
+from ..receivables.books import Customer, Deposit, Invoice, Kind, Note, Payment
+from .batch import Batch
+from .files import clean_rows
+
+_ROWS = {
+    "invoices": Invoice,
+    "payments": Payment,
+    "credits": Payment,
+    "deposits": Deposit,
+    "notes": Note,
+    "customers": Customer,
+}
+# What an empty cell or an absent column stands for.
+_DEFAULTS = {
+    "key": "",
+    "status": "open",
+    "type": "invoice",
+    "instalment": 0,
+    "carried_forward": 0,
+    "disputed": False,
+}
+
+
+def records(
+    kind: Kind, names: Sequence[str], rows: Sequence[Sequence[Any]], where: str, currency: str | None
+) -> list[Any]:
+    """The rows that stand. Each has its id, or "", in place of a key."""
+    return rows_of(clean_rows(kind, names, rows, where, currency)) if rows else []
+
+
+def rows_of(batch: Batch) -> list[Any]:
+    row, size = _ROWS[batch.kind], len(batch.lines)
+    columns = {**batch.columns, "credit": [batch.kind == "credits"] * size}
+    if ids := columns.get("id"):
+        columns["key"] = ids
+        columns["number"] = [number or id for number, id in zip(columns.get("number", ids), ids, strict=True)]
+
+    def values(name: str) -> Any:
+        default = _DEFAULTS.get(name)
+        if name not in columns:
+            return repeat(default, size)
+        return columns[name] if default is None else [value or default for value in columns[name]]
+
+    built: list[Any] = list(map(row, *map(values, row.__struct_fields__), strict=True))
+    if row is Payment and "status" in columns:
+        return list(compress(built, (status != "void" for status in columns["status"])))
+    return built
