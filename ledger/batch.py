@@ -22,7 +22,7 @@ class ReadOptions:
 
     kind: Kind | None = None
     currency: str | None = None
-    date_order: Literal["dmy", "mdy"] | None = None
+    date_order: Literal["dmy", "mdy", "ymd"] | None = None
     encoding: str | None = None
     decimal: Literal["point", "comma"] | None = None
     sheet: str | None = None
@@ -39,7 +39,8 @@ class Batch:
     Amounts are ints as in `receivables.money`, dates are `date`s, `instalment` is an int, `disputed`
     a bool, and the rest is text. `type` and `status` hold the plain words (a payment's status is
     `paid` or `void`). Invoices and deposits always have `currency`. Line items are already one
-    record per invoice, as far as they stand together; totals and withdrawals are already dropped.
+    record per invoice, across all the batches of a table; totals and withdrawals are already dropped.
+    A negative deposit is the bank's reversal of one that is not in the same file.
     """
 
     kind: Kind

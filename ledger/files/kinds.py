@@ -31,10 +31,34 @@ COLUMNS: dict[Kind, tuple[str, ...]] = {
     for kind, choices in REQUIRED.items()
 }
 
-DATES = frozenset({"date", "issue_date", "due_date", "paid_date"})
-AMOUNTS = frozenset({"amount", "tax", "carried_forward", "paid", "balance"})
+# Columns that only files have. Reading turns them into the plain ones.
+HELPERS: dict[Kind, tuple[str, ...]] = {
+    "invoices": (
+        *("line_amount", "tax_added", "payable", "settled", "document_status", "cancelled"),
+        *("note", "payment_date", "payment_amount"),
+    ),
+    "payments": ("refund", "cancelled"),
+    "credits": ("cancelled",),
+    "deposits": ("withdrawal", "direction", "cancelled", "correction", "year", "month", "day"),
+    "notes": (),
+    "customers": (),
+}
+READABLE: dict[Kind, tuple[str, ...]] = {kind: (*COLUMNS[kind], *HELPERS[kind]) for kind in COLUMNS}
+_STAND_INS = {"amount": ("line_amount",), "date": ("year", "month", "day")}
+
+DATES = frozenset({"date", "issue_date", "due_date", "paid_date", "payment_date"})
+AMOUNTS = frozenset(
+    {"amount", "tax", "carried_forward", "paid", "balance"}
+    | {"line_amount", "payable", "payment_amount", "withdrawal"}
+)
+CODES = frozenset({"number", "id", "customer_id", "invoice", "invoice_id"})
+FLAGS = frozenset({"disputed", "cancelled", "settled", "tax_added"})
 
 
 def missing(kind: Kind, present: Container[str]) -> list[tuple[str, ...]]:
     """The required choices that none of these columns meets."""
-    return [choice for choice in REQUIRED[kind] if not any(name in present for name in choice)]
+
+    def has(name: str) -> bool:
+        return name in present or all(part in present for part in _STAND_INS.get(name, (name,)))
+
+    return [choice for choice in REQUIRED[kind] if not any(map(has, choice))]
