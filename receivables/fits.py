@@ -22,7 +22,7 @@ _HABIT = 4  # payments
 _EARLY_DAYS = 10  # before the due date
 _SUBSET_ITEMS = 10
 _SCANNED = 24  # entries looked at in any one list
-_DENSE = 200  # sums, from which even a plain fit may be chance
+_DENSE = 200  # sums or items, from which even a plain fit may be chance
 _CROWD = 6  # so many other sums within ten fee ceilings make a fit by chance likely
 
 
@@ -54,7 +54,7 @@ class Pool:
         self.ceiling = ceiling
         self._currency = currency
         self.usual_fees = usual_fees(currency, ceiling)
-        self._habit = 0
+        self.habit = 0
         self._nearest = nearest
         self.ways = 1 + max((len(item.withheld) for item in items), default=0)
         self.open = list(range(len(items)))
@@ -83,7 +83,7 @@ class Pool:
             fees.update(total - amount for total in near)
         fee = min(fees, key=lambda fee: (-fees[fee], fee), default=0)
         if fees[fee] >= max(0.8 * len(set(sample)), _HABIT):
-            self._habit = fee
+            self.habit = fee
 
     def take(self, items: Sequence[int]) -> None:
         for at in items:
@@ -120,7 +120,7 @@ class Pool:
                 fits.append(fit)
             if any(fit.cost < _WITHHELD for fit in fits):
                 break
-        if deep and limit >= SUBSET and all(fit.cost >= SUBSET for fit in fits):
+        if deep and len(self.open) <= _DENSE and limit >= SUBSET and all(fit.cost >= SUBSET for fit in fits):
             fits += self._subsets(amount, day, limit, barred, ways, fees)
             if limit == ANY and not self._nearest:
                 fits += self._scattered(amount, day, barred)
@@ -131,7 +131,8 @@ class Pool:
         same = self._amounts(best)
         close = (fit for fit in fits if fit.cost <= best.cost + (2 if best.chance else 0))
         rivals = {at for fit in close if self._amounts(fit) != same for at in fit.items}
-        return best._replace(rivals=tuple(sorted(rivals)))
+        plain = len(best.items) == 1 and best.cost <= _USUAL_FEE
+        return best._replace(rivals=tuple(sorted(rivals)), chance=best.chance and not plain)
 
     def _amounts(self, fit: Fit) -> list[int]:
         return sorted(self.items[at].amount for at in fit.items)
@@ -149,10 +150,10 @@ class Pool:
 
     def _deduction(self, fee: int, way: int, fees: int) -> int:
         cost = _WITHHELD if way else 0
-        if fee == self._habit * fees:
+        if fee == self.habit * fees:
             return cost
         each = (fee, fee // fees) if fees > 1 and fee % fees == 0 else (fee,)
-        return cost + (_USUAL_FEE if any(one in (0, *self.usual_fees) for one in each) else _ODD_FEE)
+        return cost + (_USUAL_FEE if not fee or any(one in self.usual_fees for one in each) else _ODD_FEE)
 
     def _fit(
         self, items: Sequence[int], cost: int, way: int, fee: int, day: int, chance: bool
@@ -169,15 +170,17 @@ class Pool:
         self, amount: int, day: int, limit: int, barred: Container[str], way: int, fees: int
     ) -> Iterator[Fit]:
         sums, bundles = self._index(way)
+        exact = amount + self.habit * fees
+        crowded = limit >= _USUAL_FEE and self._crowded(sums, amount)
+        dense = crowded and len(sums) > _DENSE
         if limit < _USUAL_FEE:
-            near = [total for total in (amount + self._habit * fees,) if total in bundles]
+            near = [exact]
+        elif dense:  # some sum lies within the fee ceiling of any amount, so only real fees mean anything
+            near = sorted({exact, *(amount + fee * fees for fee in (0, *self.usual_fees))})
         else:
             near = sums[bisect_left(sums, amount) : bisect_right(sums, amount + self.ceiling * fees)]
-        if len(near) > _SCANNED:
-            near = [total for total in near if self._deduction(total - amount, 0, fees) < _ODD_FEE]
-        crowded = bool(near) and not self._nearest and self._crowded(sums, amount)
-        trusted = ANY if not crowded else EXACT if len(sums) > _DENSE else _ODD_FEE
-        for total in near:
+        trusted = ANY if self._nearest or not crowded else EXACT if dense else _ODD_FEE
+        for total in filter(bundles.__contains__, near):
             fee = total - amount
             deduction = self._deduction(fee, way, fees)
             if deduction <= limit:
@@ -254,8 +257,8 @@ class Pool:
         where = {self.items[at].amount: at for at in reversed(payable)}
         for size in (1, 2) if len(payable) > _SUBSET_ITEMS else ():
             for some in combinations(payable[: 2 * _SCANNED // size], size):
-                last = where.get(amount + self._habit - sum(self.items[at].amount for at in some), -1)
+                last = where.get(amount + self.habit - sum(self.items[at].amount for at in some), -1)
                 if last > some[-1]:
                     # Three round amounts make almost any round sum.
                     chance = len(self.open) > 2 * _SCANNED or (size == 2 and amount % (10 * UNIT) == 0)
-                    yield from self._fit((*some, last), SUBSET + size - 1, 0, self._habit, day, chance)
+                    yield from self._fit((*some, last), SUBSET + size - 1, 0, self.habit, day, chance)

@@ -14,6 +14,7 @@ SINGLE, STATEMENT, RUN, SUBSET = 0, 1, 2, 3
 _LONGEST_RUN = 4
 _ARREARS = 24  # "everything up to here" is tried for this many items, and this many months
 _CLOSE = 6  # payments
+FEW = 12  # payments
 
 
 class Item(Row):
@@ -48,8 +49,11 @@ def spans(items: Sequence[Item]) -> Iterator[tuple[int, int, int]]:
 
 
 def groups(count: int) -> Iterator[tuple[int, ...]]:
-    """Positions of payments that may be parts of one: any two to four that stand close, or all of them."""
-    for others in (1, 2, 3):
+    """Positions of payments that may be parts of one: any two to four that stand close, or all of them.
+
+    Among many payments only pairs are tried, since some three add up to anything.
+    """
+    for others in (1, 2, 3) if count <= FEW else (1,):
         for first in range(count):
             for rest in combinations(range(first + 1, min(first + _CLOSE, count)), others):
                 yield first, *rest

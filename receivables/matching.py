@@ -7,7 +7,7 @@ from functools import cached_property
 
 from .cash import Debt, Fund, Match, Share
 from .fits import ANY, EXACT, PLAIN, Fit, Pool
-from .items import NEVER, Item, groups
+from .items import FEW, NEVER, Item, groups
 from .memory import Memory
 from .policy import Policy
 from .references import Numbers, has_digits
@@ -16,7 +16,6 @@ from .shortfalls import shortfall, withholdings
 _LONGEST_TERMS = 62  # days before its due date that an invoice with no issue date is taken to exist
 _ON_TIME = 12  # days before its due date that a payer may settle an invoice
 _LARGE = 30  # open invoices
-_FEW = 8  # funds
 _MOST_SHOWN = 8  # invoices that one doubtful deposit puts before a person
 
 
@@ -196,16 +195,16 @@ class _Settling:
 
     def _together(self, limit: int) -> None:
         rest = self._rest()
+        if len(rest) > FEW and limit > PLAIN:
+            return
         for group in groups(len(rest)):
             funds = [rest[at] for at in group]
-            if all(fund.key in self._left for fund in funds) and (len(funds) == 2 or limit <= PLAIN):
+            if all(fund.key in self._left for fund in funds):
+                # The more sums are tried, the closer one must fit.
+                most = 0 if len(rest) > FEW else limit if len(funds) == 2 else PLAIN
                 total, barred = sum(fund.amount for fund in funds), self._account.barred(funds)
-                fit = self._pool.find(
-                    total, _day(funds[0]), limit, barred, fees=_transfers(funds), deep=False
-                )
-                # Among many leftovers, some few add up to something by chance.
-                if fit and (len(rest) <= _FEW or fit.cost == 0 == len(funds) - 2):
-                    self._apply(funds, fit)
+                fit = self._pool.find(total, _day(funds[0]), most, barred, fees=_transfers(funds), deep=False)
+                self._apply(funds, fit)
 
     def _within(self, fund: Fund) -> Fit | None:
         """A credit on the customer's account covers the oldest invoices that it is large enough for."""

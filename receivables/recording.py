@@ -9,7 +9,7 @@ from itertools import groupby
 from .books import RECORDING_DAYS, Deposit
 from .cash import Receipt
 from .fits import ANY, EXACT, PLAIN, Pool
-from .items import NEVER, Item, groups
+from .items import FEW, NEVER, Item, groups
 from .shortfalls import withholdings
 
 _ON_TIME = 10  # days either side of a due date
@@ -48,6 +48,7 @@ class Recording:
 
     def pairs(self) -> list[tuple[Deposit, Sequence[int]]]:
         """Each deposit that is recorded, with its receipts' positions in the pool."""
+        self._pool.learn_habit([deposit.amount for deposit in self._left.values()])
         self._statements()
         self._equal_amounts()
         self._singly(EXACT)
@@ -94,6 +95,7 @@ class Recording:
 
     def _together(self, limit: int) -> None:
         rest = list(self._left.values())
+        limit = limit if len(rest) <= FEW else EXACT
         for group in groups(len(rest) if self._pool.open else 0):
             paying = [rest[at] for at in group]
             if all(deposit.key in self._left for deposit in paying):
@@ -124,7 +126,8 @@ def _by_amount(deposits: Sequence[Deposit], pool: Pool) -> list[tuple[list[Depos
                 recurring |= {net - fee: amount for net in nets for fee in (0, *pool.usual_fees)}
     equal: dict[int, list[Deposit]] = defaultdict(list)
     for deposit in deposits:
-        if amount := deposit.amount if deposit.amount in items else recurring.get(deposit.amount):
+        exact = (amount for amount in (deposit.amount + pool.habit, deposit.amount) if amount in items)
+        if amount := next(exact, None) or recurring.get(deposit.amount):
             equal[amount].append(deposit)
     return [(theirs, items[amount]) for amount, theirs in equal.items()]
 

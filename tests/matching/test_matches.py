@@ -261,3 +261,8 @@ def test_two_thousand_equal_invoices_are_paid_oldest_first():
     rows = [invoice(f"N{at:04}", 55_000, "08-31", "07-31") for at in range(2000)]
     found = findings(*rows, *(deposit(PAYER, 54_340, "09-10") for _ in range(700)))
     assert sorted(number for number in found if found[number] == PAID) == [row.number for row in rows[:700]]
+
+
+def test_one_invoice_less_a_fee_is_found_among_two_thousand():
+    rows = [invoice(f"N{at}", 20_011 + 397 * at, "08-31", "07-31") for at in range(2000)]
+    assert paid(*rows, deposit(PAYER, 20_011 + 397 * 40 - 660, "09-10")) == "N40"
