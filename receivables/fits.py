@@ -129,9 +129,10 @@ class Pool:
             return None
         best = min(fits, key=lambda fit: (fit.cost, self._distance(fit, day), len(fit.items), fit.way))
         same = self._amounts(best)
-        close = (fit for fit in fits if fit.cost <= best.cost + (2 if best.chance else 0))
-        rivals = {at for fit in close if self._amounts(fit) != same for at in fit.items}
         plain = len(best.items) == 1 and best.cost <= _USUAL_FEE
+        margin = 0 if not best.chance else 1 if plain else 2
+        close = (fit for fit in fits if fit.cost <= best.cost + margin)
+        rivals = {at for fit in close if self._amounts(fit) != same for at in fit.items}
         return best._replace(rivals=tuple(sorted(rivals)), chance=best.chance and not plain)
 
     def _amounts(self, fit: Fit) -> list[int]:
