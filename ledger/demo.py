@@ -17,7 +17,7 @@ from .batch import Batch
 Language = Literal["en", "ja"]
 
 # A Japanese name, its kana and its mail domain; then the name in the English books. Those books bill
-# the first four in yen, to show transfer fees and withholding. Both bill the last two abroad.
+# the first four in yen, to show fees and withholding. The Japanese bill the last two in dollars.
 _CUSTOMERS = """
 株式会社青葉商事 | アオバショウジ | aoba | Aoba Trading Co., Ltd.
 こだま出版株式会社 | コダマシュッパン | kodama | Kodama Publishing Inc.
@@ -85,11 +85,10 @@ def demo_batches(today: dt.date, language: Language) -> Iterator[Batch]:
 def _customers(language: Language) -> Iterator[_Customer]:
     rows = [[cell.strip() for cell in line.split("|")] for line in _CUSTOMERS.strip().splitlines()]
     for at, (japanese, kana, domain, english) in enumerate(rows):
-        abroad = at >= len(rows) - _ABROAD
         if language == "ja":
-            name, currency = japanese, "USD" if abroad else "JPY"
+            name, currency = japanese, "USD" if at >= len(rows) - _ABROAD else "JPY"
         else:
-            name, currency = english, "JPY" if at < _IN_YEN else "EUR" if abroad else "USD"
+            name, currency = english, "JPY" if at < _IN_YEN else "USD"
             domain = domain and english.split()[0].lower()
         payer = _zengin(japanese, kana) if currency == "JPY" else name.upper().replace(".", "")
         email = f"billing@{domain}.example.com" if domain else None
@@ -190,7 +189,7 @@ class _Books:
         return _weekday(self.today - dt.timedelta(days))
 
     def _bill(self, at: int, size: int, issued: dt.date, due: dt.date | None) -> dict[str, Any]:
-        """`size` is in thousands of yen before tax, or in tens of dollars or euros."""
+        """`size` is in thousands of yen before tax, or in tens of dollars."""
         customer = self.customers[at]
         yen = customer.currency == "JPY"
         invoice = {
