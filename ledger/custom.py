@@ -48,15 +48,15 @@ class Ledger(ABC):
         return {}
 
     def source(self, company_id: str, policy: Policy | None = None) -> Source:
-        """`policy` gives the currency where neither the rows nor `settings` do."""
-        return _CustomSource(self, company_id, policy.currency if policy else None)
+        """`policy` gives the currency and time zone where neither the rows nor `settings` do."""
+        return _CustomSource(self, company_id, policy or Policy())
 
 
 @dataclass(frozen=True)
 class _CustomSource:
     ledger: Ledger
     company: str
-    usual_currency: str | None
+    usual: Policy
 
     def settings(self) -> Mapping[str, Any]:
         return self._call("settings", lambda: dict(self.ledger.settings(self.company)))
@@ -112,11 +112,9 @@ class _CustomSource:
         return self._call(method, ask)
 
     def _records(self, method: str, answer: Answer, kinds: Iterable[Kind]) -> dict[Kind, list[Any]]:
-        currency = Policy().changed(self.settings()).currency or self.usual_currency
+        policy = self.usual.changed(self.settings())
         return {
-            kind: _from_dicts(
-                kind, list(answer.get(kind, ())), f"the {kind} of {self._name(method)}", currency
-            )
+            kind: _from_dicts(kind, list(answer.get(kind, ())), f"the {kind} of {self._name(method)}", policy)
             for kind in kinds
         }
 
@@ -133,7 +131,7 @@ class _CustomSource:
         return f"{type(self.ledger).__name__}.{method}"
 
 
-def _from_dicts(kind: Kind, rows: list[Any], where: str, currency: str | None) -> list[Any]:
+def _from_dicts(kind: Kind, rows: list[Any], where: str, policy: Policy) -> list[Any]:
     if not all(isinstance(row, Mapping) for row in rows):
         raise InputError(f"Each of {where} must be a dict.")
     given = set[str]().union(*rows)
@@ -145,7 +143,7 @@ def _from_dicts(kind: Kind, rows: list[Any], where: str, currency: str | None) -
             f"{min(map(str, unknown))!r}, in {where}, is not a column. The columns are: {known}."
         )
     names = sorted(given)
-    return records(kind, names, [tuple(map(row.get, names)) for row in rows], where, currency)
+    return records(kind, names, [tuple(map(row.get, names)) for row in rows], where, policy)
 
 
 def _books(found: Mapping[Kind, list[Any]]) -> Books:

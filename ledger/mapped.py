@@ -20,7 +20,7 @@ class MappedLedger:
     host: Host
     statements: Mapping[str, str]
     company: str
-    usual: Mapping[str, Any]  # settings, where the `companies` SELECT gives none
+    usual: Policy  # where the `companies` SELECT says nothing else
 
     def settings(self) -> Mapping[str, Any]:
         with self.host.reading() as reader:
@@ -44,7 +44,7 @@ class MappedLedger:
     def read_detail(self, invoices: Sequence[Invoice]) -> Details:
         if "notes" not in self.statements:
             return Details([])
-        with self._selects("notes") as (selects, _):
+        with self._selects("notes") as selects:
             return Details(keyed_notes(selects["notes"].read()))
 
     def account(self, customer: Customer) -> Books:
@@ -54,14 +54,14 @@ class MappedLedger:
         return account_of(customer, assemble(invoices, payments, [], summary))
 
     def find(self, number: str) -> list[Invoice]:
-        with self._selects("invoices") as (selects, currency):
+        with self._selects("invoices") as selects:
             invoices = selects["invoices"]
-            return in_order(invoices.read(numbered(invoices, [number]), currency))
+            return in_order(invoices.read(numbered(invoices, [number])))
 
     def _settings(self, reader: Reader) -> dict[str, Any]:
         if "companies" not in self.statements:
             return {}
-        select = Select(reader, "companies", self.statements["companies"]).narrow(self.company)
+        select = Select(reader, "companies", self.statements["companies"], self.usual).narrow(self.company)
         rows = reader.rows(f"SELECT {select.columns} FROM {select.source} LIMIT 2")
         if not rows:
             raise NotFoundError(
@@ -70,24 +70,21 @@ class MappedLedger:
             )
         if len(rows) > 1:
             raise InputError(f"The companies SELECT gives more than one row for company {self.company!r}.")
-        given = dict(zip(select.names, rows[0], strict=False))
-        return {name: value for name, value in given.items() if value not in (None, "")}
+        return select.settings(rows[0])
 
     @contextmanager
-    def _selects(self, *kinds: Kind) -> Generator[tuple[dict[str, Select], str | None]]:
+    def _selects(self, *kinds: Kind) -> Generator[dict[str, Select]]:
         with self.host.reading() as reader:
-            settings = {**self.usual, **self._settings(reader)}
-            policy = Policy().changed(settings)
-            if "time_zone" in settings:
-                reader.use_time_zone(policy.time_zone)
+            policy = self.usual.changed(self._settings(reader))
+            reader.use_time_zone(policy.time_zone)
             mapped = (kind for kind in kinds if kind in self.statements)
-            selects = {kind: Select(reader, kind, self.statements[kind]) for kind in mapped}
-            yield {kind: select.narrow(self.company) for kind, select in selects.items()}, policy.currency
+            selects = {kind: Select(reader, kind, self.statements[kind], policy) for kind in mapped}
+            yield {kind: select.narrow(self.company) for kind, select in selects.items()}
 
     @contextmanager
     def _overview(self, *kinds: Kind) -> Generator[Overview]:
-        with self._selects(*kinds) as (selects, currency):
-            overview = Overview(selects, currency)
+        with self._selects(*kinds) as selects:
+            overview = Overview(selects)
             if not overview.has_invoices:
                 raise no_invoices(self.company)
             yield overview

@@ -12,17 +12,17 @@ from sqlalchemy import URL, make_url
 from sqlalchemy.exc import ArgumentError
 
 from ..errors import DuegraphError, InputError
-from ..receivables.books import Kind, Query
+from ..receivables.books import Query
 from ..receivables.policy import Policy
 from .files.kinds import AMOUNTS
 from .host import Host, Reader
 from .mapped import MappedLedger
 from .readings import EARLIEST
-from .records import records
 from .selects import NAMES, Select
 from .source import Source
 
 _SAMPLE = 1000
+_ANY_CURRENCY = Policy(currency="USD")  # a sample mixes companies, and each may have its own
 _VARIABLE = re.compile(r"\$\{(\w+)\}")
 
 
@@ -38,11 +38,9 @@ class Mapping:
 
     def source(self, company_id: str, policy: Policy | None = None) -> Source:
         """`policy` gives the currency and time zone where neither the mapping nor the books do."""
-        usual = {"currency": self._currency or (policy and policy.currency)}
-        usual |= {"time_zone": policy.time_zone} if policy else {}
-        return MappedLedger(self._host, self._statements, company_id, usual)
+        return MappedLedger(self._host, self._statements, company_id, self._usual(policy or Policy()))
 
-    def check(self, company_id: str | None = None) -> list[str]:
+    def check(self, company_id: str | None = None, policy: Policy | None = None) -> list[str]:
         """What is wrong, from a sample of each SELECT and then, for one company, from all its rows."""
         try:
             with self._host.reading():
@@ -51,7 +49,7 @@ class Mapping:
             return [str(error)]
         problems = [problem for kind in self._statements for problem in self._check(kind)]
         if company_id is not None and not problems:
-            source = self.source(company_id)
+            source = self.source(company_id, policy)
             try:
                 source.read_detail(source.search(Query(EARLIEST, undated=True)).invoices)
             except DuegraphError as error:
@@ -67,10 +65,13 @@ class Mapping:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    def _usual(self, policy: Policy) -> Policy:
+        return policy.changed({"currency": self._currency or policy.currency})
+
     def _check(self, kind: str) -> list[str]:
         try:
             with self._host.reading() as reader:
-                select = Select(reader, kind, self._statements[kind])
+                select = Select(reader, kind, self._statements[kind], self._usual(_ANY_CURRENCY))
                 return [*select.faults(), *_misspelt(select)] or self._check_sample(reader, select)
         except InputError as error:
             return [str(error)]
@@ -86,16 +87,11 @@ class Mapping:
         problems = [f"The {kind} SELECT has rows with no company."] if None in columns["company"] else []
         if kind == "companies":
             for row in rows:
-                Policy().changed(
-                    {n: v for n, v in zip(select.names, row, strict=False) if v not in (None, "")}
-                )
+                Policy().changed(select.settings(row))
             return problems
         if kind == "invoices" and not rows:
             problems.append("The invoices SELECT returns no rows.")
-        has_usual = "companies" in self._statements and "currency" in Select(
-            reader, "companies", self._statements["companies"]
-        )
-        records(cast("Kind", kind), names, rows, select.where, "XXX" if has_usual else self._currency)
+        select.records(rows)
         for name in AMOUNTS.intersection(columns):
             divided = re.search(rf"/\s*10+\s+(AS\s+)?{name}\b", self._statements[kind], re.IGNORECASE)
             if divided and any(isinstance(value, int) for value in columns[name]):

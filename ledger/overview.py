@@ -9,15 +9,15 @@ from typing import Any
 from ..errors import InputError
 from ..receivables.books import Deposit, Kind
 from ..storage.book_summary import Summary, summarize
-from .files import clean_rows
+from .records import clean
 from .selects import Select
 
 _ISO = re.compile(r"\d{4}-\d\d-\d\d")
 
 
 class Overview:
-    def __init__(self, selects: Mapping[str, Select], currency: str | None) -> None:
-        self.selects, self.currency = selects, currency
+    def __init__(self, selects: Mapping[str, Select]) -> None:
+        self.selects = selects
         self.invoices = selects["invoices"]
         self.reader = self.invoices.reader
         self._spellings: dict[tuple[str, str, Any], set[str]] = defaultdict(set)
@@ -28,7 +28,7 @@ class Overview:
         self._paid_days: list[date] = []
 
     def all(self, kind: Kind) -> list[Any]:
-        return self.selects[kind].read(currency=self.currency) if kind in self.selects else []
+        return self.selects[kind].read() if kind in self.selects else []
 
     def summary(self, deposits: Sequence[Deposit] = ()) -> Summary:
         invoices = self.invoices
@@ -46,7 +46,7 @@ class Overview:
     def says(self, select: Select, name: str, words: Iterable[Any]) -> str:
         """The condition that a column holds one of these plain words or names, as the host spells them."""
         written = {each for word in words for each in self._spellings.get((select.kind, name, word), ())}
-        return f"coalesce({self.reader.among(select.text(name), written)}, FALSE)" if written else "FALSE"
+        return self.reader.among(f"coalesce({select.text(name)}, '')", written)
 
     def standing(self, select: Select) -> str:
         return f"{select.source} AND NOT {self.says(select, 'status', ['void'])}"
@@ -64,9 +64,18 @@ class Overview:
         rows = self.reader.rows(f"SELECT DISTINCT {texts}, {carries} FROM {invoices.source}")
         if not rows:
             return []
-        clean = self._learn("invoices", names, [row[:-1] for row in rows])
-        ids = clean.get("customer_id") or [None] * len(rows)
-        return list(zip(clean["customer"], ids, clean["currency"], (row[-1] for row in rows), strict=True))
+        plain = self._learn("invoices", names, [row[:-1] for row in rows])
+        if "status" in names and "paid_date" in invoices:
+            self._learn_partial({row[names.index("status")] for row in rows})
+        ids = plain.get("customer_id") or [None] * len(rows)
+        return list(zip(plain["customer"], ids, plain["currency"], (row[-1] for row in rows), strict=True))
+
+    def _learn_partial(self, statuses: set[str | None]) -> None:
+        """Some words for open, such as "part paid", mean that a paid date is not the end of it."""
+        rows = [(status, date(2000, 1, 1)) for status in statuses]
+        kept = self.invoices.clean(["status", "paid_date"], rows).get("paid_date") or [None] * len(rows)
+        partial = {status or "" for (status, _), day in zip(rows, kept, strict=True) if day is None}
+        self._spellings["invoices", "status", "partial"] = partial
 
     def _survey_payments(self, kind: Kind) -> None:
         select = self.selects[kind]
@@ -75,24 +84,23 @@ class Overview:
         chosen = [f"min({select['date']})", f"max({select['date']})", *map(select.text, names), "count(*)"]
         rows = self.reader.rows(f"SELECT {', '.join(chosen)} FROM {select.source} {grouping}")
         rows = [row for row in rows if row[-1]]
-        clean = self._learn(kind, names, [row[2:-1] for row in rows]) if names and rows else {}
-        for row, status in zip(rows, clean.get("status") or [None] * len(rows), strict=True):
+        plain = self._learn(kind, names, [row[2:-1] for row in rows]) if names and rows else {}
+        for row, status in zip(rows, plain.get("status") or [None] * len(rows), strict=True):
             if status != "void":
                 self.paying[kind] = select
                 self._paid_days += _days(select, row[:2])
-        currencies = {row[2] for row in self._named}.union(filter(None, clean.get("currency", ())))
+        currencies = {row[2] for row in self._named}.union(filter(None, plain.get("currency", ())))
         self.has_one_currency &= len(currencies) == 1
 
     def _learn(
         self, kind: Kind, names: list[str], rows: list[tuple[Any, ...]]
     ) -> Mapping[str, Sequence[Any]]:
-        clean = clean_rows(kind, names, rows, self.selects[kind].where, self.currency).columns
+        plain = self.selects[kind].clean(names, rows)
         for at, name in enumerate(names):
             if name in ("customer", "status", "type"):
-                for word, written in set(zip(clean[name], (row[at] for row in rows), strict=True)):
-                    if written is not None:
-                        self._spellings[kind, name, word].add(written)
-        return clean
+                for word, written in set(zip(plain[name], (row[at] for row in rows), strict=True)):
+                    self._spellings[kind, name, word].add(written or "")
+        return plain
 
 
 def _days(select: Select, values: Iterable[Any]) -> list[date]:
@@ -105,4 +113,4 @@ def _days(select: Select, values: Iterable[Any]) -> list[date]:
                 "Give a date, a timestamp, or text that starts as 2026-09-30 does."
             )
     rows = [(value,) for value in given]
-    return list(clean_rows("notes", ["date"], rows, select.where, None).columns["date"]) if rows else []
+    return list(clean("notes", ["date"], rows, select.where, select.policy).columns["date"]) if rows else []

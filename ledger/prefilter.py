@@ -12,7 +12,6 @@ from typing import Any
 from ..receivables.books import Invoice, Kind, Payment
 from ..storage.book_summary import Summary
 from .overview import Overview
-from .records import records
 from .selects import Select
 
 _TINY = 0.00005  # below the smallest amount, and above the error in a sum of floats
@@ -90,6 +89,7 @@ class Prefilter:
             f"abs({paid} - {invoices.number('amount')}) < {_TINY:f}",
             f"{self.key} IS NOT NULL",
             f"NOT {self.overview.says(invoices, 'type', ['credit'])}",
+            f"NOT {self.overview.says(invoices, 'status', ['partial'])}",
             *(invoices.is_number(name) for name in ("amount", "paid", "balance") if name in invoices),
             *(
                 f"coalesce({invoices[name]} < '{since}', TRUE)"
@@ -141,7 +141,7 @@ class Prefilter:
         named = {
             reference
             for kind, rows in loose.items()
-            for payment in self._payments(kind, rows)
+            for payment in self.overview.paying[kind].records(rows)
             for reference in (payment.invoice, payment.invoice_id)
             if reference
         }
@@ -154,9 +154,8 @@ class Prefilter:
         payments: list[Payment] = []
         for kind, unlinked in loose.items():
             found = [row for row in unlinked if row[-1] not in keys] + self._linked(kind, keys)
-            payments += self._payments(kind, found)
-        names = [*invoices.names, ""]
-        return records("invoices", names, rows, invoices.where, self.overview.currency), payments
+            payments += self.overview.paying[kind].records(found)
+        return invoices.records(rows), payments
 
     def _loose(self, kind: Kind) -> list[tuple[Any, ...]]:
         if kind not in self.links:
@@ -176,10 +175,6 @@ class Prefilter:
         select = self.overview.paying[kind]
         link, standing = self.links.get(kind, "NULL"), self.overview.standing(select)
         return self.reader.rows(f"SELECT {select.columns}, {link} FROM {standing} AND {condition}")
-
-    def _payments(self, kind: Kind, rows: list[tuple[Any, ...]]) -> list[Payment]:
-        select = self.overview.paying[kind]
-        return records(kind, [*select.names, ""], rows, select.where, None)
 
 
 def numbered(invoices: Select, references: Collection[str]) -> str:

@@ -5,6 +5,7 @@ from itertools import compress, repeat
 from typing import Any
 
 from ..receivables.books import Customer, Deposit, Invoice, Kind, Note, Payment
+from ..receivables.policy import Policy
 from .batch import Batch
 from .files import clean_rows
 
@@ -28,13 +29,21 @@ _DEFAULTS = {
 
 
 def records(
-    kind: Kind, names: Sequence[str], rows: Sequence[Sequence[Any]], where: str, currency: str | None
+    kind: Kind, names: Sequence[str], rows: Sequence[Sequence[Any]], where: str, policy: Policy
 ) -> list[Any]:
     """The rows that stand. Each has its id, or "", in place of a key."""
-    return rows_of(clean_rows(kind, names, rows, where, currency)) if rows else []
+    return _rows_of(clean(kind, names, rows, where, policy)) if rows else []
 
 
-def rows_of(batch: Batch) -> list[Any]:
+def clean(
+    kind: Kind, names: Sequence[str], rows: Sequence[Sequence[Any]], where: str, policy: Policy
+) -> Batch:
+    # A payment that names no currency is in its invoice's, which need not be the company's.
+    currency = policy.currency if kind in ("invoices", "deposits") else None
+    return clean_rows(kind, names, rows, where, currency, policy.time_zone)
+
+
+def _rows_of(batch: Batch) -> list[Any]:
     row, size = _ROWS[batch.kind], len(batch.lines)
     columns = {**batch.columns, "credit": [batch.kind == "credits"] * size}
     if ids := columns.get("id"):

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Mapping, Sequence
 from typing import Any, cast
 
 from ..errors import InputError
@@ -9,7 +10,7 @@ from ..receivables.books import Kind
 from ..receivables.policy import Policy
 from .files import COLUMNS, missing
 from .host import ColumnType, Reader
-from .records import records
+from .records import clean, records
 
 NAMES: dict[str, tuple[str, ...]] = {**COLUMNS, "companies": tuple(Policy.model_fields)}
 
@@ -20,8 +21,8 @@ _UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 class Select:
     """`select["amount"]` is that column in SQL, or NULL if it has none."""
 
-    def __init__(self, reader: Reader, kind: str, statement: str) -> None:
-        self.reader, self.kind = reader, kind
+    def __init__(self, reader: Reader, kind: str, statement: str, policy: Policy) -> None:
+        self.reader, self.kind, self.policy = reader, kind, policy
         self.where = f"the {kind} SELECT"
         self.subquery = reader.subquery(statement)
         self.alias = f"duegraph_{kind}"
@@ -92,9 +93,20 @@ class Select:
     def columns(self) -> str:
         return ", ".join(self[name] for name in self.names) or "NULL"
 
-    def read(self, condition: str = "TRUE", currency: str | None = None) -> list[Any]:
-        rows = self.reader.rows(f"SELECT {self.columns} FROM {self.source} AND {condition}")
-        return records(cast("Kind", self.kind), self.names, rows, self.where, currency)
+    def read(self, condition: str = "TRUE") -> list[Any]:
+        return self.records(self.reader.rows(f"SELECT {self.columns} FROM {self.source} AND {condition}"))
+
+    def records(self, rows: Sequence[Sequence[Any]]) -> list[Any]:
+        """Of rows that start with `columns`."""
+        others = [""] * (len(rows[0]) - len(self.names)) if rows else []
+        return records(cast("Kind", self.kind), [*self.names, *others], rows, self.where, self.policy)
+
+    def clean(self, names: Sequence[str], rows: Sequence[Sequence[Any]]) -> Mapping[str, Sequence[Any]]:
+        return clean(cast("Kind", self.kind), names, rows, self.where, self.policy).columns
+
+    def settings(self, row: Sequence[Any]) -> dict[str, Any]:
+        """Of a row of the `companies` SELECT."""
+        return {name: value for name, value in zip(self.names, row, strict=False) if value not in (None, "")}
 
     def text(self, name: str) -> str:
         return self.reader.text(self[name])

@@ -50,8 +50,9 @@ class Merge:
             self._merge(stage)
             sql.run(f"DROP TABLE {stage.name}")
         written = {stage.kind for stage, counts in self.counts.items() if counts.added or counts.changed}
-        older = f" OR import_id <> {self.id}" if written & {"payments", "credits"} else ""
-        settle(sql, f"settled_on IS NULL{older}")
+        settle(sql, "settled_on IS NULL")
+        if written & {"payments", "credits"}:
+            settle(sql, f"import_id < {self.id}")
         if self.open_items and "invoices" in kinds:
             self._close_absent()
         sql.run("DROP TABLE met")
@@ -96,14 +97,14 @@ class Merge:
             values["first_id"] = "s.id"
         names = list(values)
         chosen = ", ".join(f"{value} AS {name}" for name, value in values.items())
-        rows = f"SELECT {chosen} FROM {stage.name} AS s WHERE {which}"
-        ours = f":company, {self.id}"
+        rows = f"SELECT s.seq AS pk, {chosen} FROM {stage.name} AS s WHERE {which}"
+        ours = ", ".join([":company", str(self.id), *(f"i.{name}" for name in names)])
         if stage.kind == "invoices":
             today = "" if self.sql.is_sqlite else "DATE "
-            rows = settling(self.sql, f"{ours}, i.*, {today}'{self.today}'", rows)
+            rows = settling(self.sql, f"{ours}, {today}'{self.today}'", rows)
             names += ["seen_on", "settled_on", "undated"]
         else:
-            rows = f"SELECT {ours}, new.* FROM ({rows}) AS new"
+            rows = f"SELECT {ours} FROM ({rows}) AS i"
         target = f"{stage.table.name} (company, import_id, {', '.join(names)})"
         return self.sql.run(f"INSERT INTO {target} {rows}").rowcount
 
@@ -196,5 +197,5 @@ def unmerge(sql: Sql, import_id: int) -> None:
             put(sql, table, [msgspec.json.decode(content) for _, content in rows])
             last = rows[-1][0]
     sql.run(f"DELETE FROM book_replaced {its}")
-    settle(sql, "TRUE")
+    settle(sql, "import_id > 0")
     raise_doubts(sql, book_summary.refresh(sql))

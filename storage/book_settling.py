@@ -7,7 +7,7 @@ import json
 from collections.abc import Sequence
 
 from .book_sql import Sql
-from .book_summary import Summary
+from .book_summary import ALL_INVOICES, Summary
 
 OPEN = "'9999-12-31'"
 _ALWAYS = "'0001-01-01'"
@@ -22,42 +22,54 @@ _STATED = """CASE WHEN i.balance IS NOT NULL THEN i.amount - i.balance
 
 
 def settling(sql: Sql, columns: str, invoices: str) -> str:
-    """A SELECT of `columns`, `settled_on` and `undated`, for the rows `i` of `invoices`.
+    """A SELECT of `columns`, `settled_on` and `undated`, for the rows `i` of `invoices`, which has a `pk`.
 
     An invoice that is settled on no known day is `undated`, and goes by the last day it is known
     to have been open.
     """
     greatest = "max" if sql.is_sqlite else "greatest"
-    net, last, least, first_currency, last_currency = (
-        f"coalesce(by_id.{name}, by_number.{name})" for name in ("net", "last", "low", "one", "other")
-    )
-    ahead = f"{_STATED} > coalesce({net}, 0)"
     return f"""
         SELECT {columns}, CASE
             WHEN i.instalment > 0 THEN {OPEN}
             WHEN {_ASIDE} THEN {_ALWAYS}
-            WHEN i.type = 'credit' OR {greatest}({_STATED}, coalesce({net}, 0)) <> i.amount
-                OR {least} < 0 OR {first_currency} <> i.currency OR {last_currency} <> i.currency
-                OR (by_id.ref IS NOT NULL AND by_number.ref IS NOT NULL) THEN {OPEN}
-            ELSE {greatest}(coalesce({last}, {_ALWAYS}), coalesce(i.issue_date, {_ALWAYS}),
-                coalesce(i.paid_date, {_ALWAYS}))
-            END AS settled_on, i.paid_date IS NULL AND {ahead} AND NOT {_ASIDE} AS undated
-        FROM ({invoices}) AS i
-        LEFT JOIN ({_sums("invoice_id", "IS NOT NULL")}) AS by_id ON by_id.ref = coalesce(i.id, i.number)
-        LEFT JOIN ({_sums("invoice", "IS NULL")}) AS by_number ON by_number.ref = i.number
-    """
+            WHEN i.type = 'credit' OR p.odd = 1 OR {greatest}({_STATED}, p.net) <> i.amount THEN {OPEN}
+            ELSE {greatest}(p.last, coalesce(i.issue_date, {_ALWAYS}), coalesce(i.paid_date, {_ALWAYS}))
+            END AS settled_on, i.paid_date IS NULL AND {_STATED} > p.net AND NOT {_ASIDE} AS undated
+        FROM {_with_sums(sql, invoices)}"""
 
 
-def _sums(reference: str, has_id: str) -> str:
-    amount = "CASE WHEN credit THEN abs(amount) ELSE amount END"
-    return f"""SELECT {reference} AS ref, sum({amount}) AS net, max(date) AS last, min({amount}) AS low,
-            min(currency) AS one, max(currency) AS other
-        FROM {STANDING} AND invoice_id {has_id} GROUP BY {reference}"""
+def _with_sums(sql: Sql, invoices: str) -> str:
+    """The invoices `i`, each beside `p`: the sum of its payments, their last day, and any oddity in them."""
+    links = {
+        "by_id": ("invoice_id IS NOT NULL", "by_id.invoice_id = coalesce(i.id, i.number)"),
+        "by_number": ("invoice_id IS NULL", "by_number.invoice = i.number"),
+    }
+    links = {name: link for name, link in links.items() if sql.exists(f"{STANDING} AND {link[0]}")}
+    if not links:
+        never = _ALWAYS if sql.is_sqlite else f"DATE {_ALWAYS}"
+        return f"(SELECT 0 AS net, {never} AS last, 0 AS odd) AS p CROSS JOIN ({invoices}) AS i"
+    joins = " ".join(
+        f"""LEFT JOIN book_payments AS {name} ON {name}.company = :company AND {name}.status = 'paid'
+        AND {name}.{which} AND {link}"""
+        for name, (which, link) in links.items()
+    )
+    amount, credit, date, currency = (
+        f"coalesce({', '.join(f'{name}.{column}' for name in links)}, NULL)"
+        for column in ("amount", "credit", "date", "currency")
+    )
+    amount = f"CASE WHEN {credit} THEN abs({amount}) ELSE {amount} END"
+    # Payments of both sorts multiply each other's rows, so their sum means nothing.
+    both = "by_id.pk IS NOT NULL AND by_number.pk IS NOT NULL" if len(links) > 1 else "FALSE"
+    return f"""(
+        SELECT i.pk, coalesce(sum({amount}), 0) AS net, coalesce(max({date}), {_ALWAYS}) AS last,
+            max(CASE WHEN {amount} < 0 OR {currency} <> i.currency OR {both} THEN 1 ELSE 0 END) AS odd
+        FROM ({invoices}) AS i {joins} GROUP BY i.pk
+    ) AS p CROSS JOIN ({invoices}) AS i WHERE i.pk = p.pk"""
 
 
 def settle(sql: Sql, which: str) -> None:
     """Work the day out again for the invoices that meet a condition."""
-    rows = f"{_MINE} AND ({which})"
+    rows = f"book_invoices WHERE company = :company AND {which}"
     if not sql.exists(rows):
         return
     fresh = settling(sql, "i.pk, i.settled_on AS was, i.undated AS was_undated", f"SELECT * FROM {rows}")
@@ -87,17 +99,25 @@ def raise_doubts(sql: Sql, summary: Summary) -> None:
     whose = "coalesce(customer_id, customer)"
     if summary.variants:
         whose = f"CASE WHEN customer IN {sql.listed('names')} THEN '' ELSE {whose} END"
-    look = f"amount, due_date, coalesce(issue_date, {_ALWAYS}), {whose}"
-    alike = f"SELECT {look} FROM {_MINE} GROUP BY 1, 2, 3, 4 HAVING count(*) > 1"
+    issued = f"coalesce(issue_date, {_ALWAYS})"
+    look = f"due_date, amount, {issued}, {whose}"
+    alike = f"""SELECT due_date, amount, {issued} AS issued, {whose} AS whose FROM {ALL_INVOICES}
+        GROUP BY 1, 2, 3, 4 HAVING count(*) > 1"""
     _keep_open(sql, f"({look})", alike, summary.variants)
 
 
 def _keep_open(sql: Sql, what: str, among: str, names: Sequence[str] = ()) -> None:
-    sql.run(
-        f"""UPDATE book_invoices SET settled_on = {OPEN}
-        WHERE company = :company AND {what} IN ({among}) AND settled_on <> {OPEN}""",
-        names=json.dumps(names),
-    )
+    listed = json.dumps(names)
+    if not sql.exists(f"{_MINE} AND settled_on < {OPEN}"):
+        return
+    sql.run(f"CREATE TEMPORARY TABLE doubts AS {among}", names=listed)
+    if sql.exists("doubts"):
+        sql.run(
+            f"""UPDATE book_invoices SET settled_on = {OPEN}
+            WHERE company = :company AND {what} IN (SELECT * FROM doubts) AND settled_on <> {OPEN}""",
+            names=listed,
+        )
+    sql.run("DROP TABLE doubts")
 
 
 def _mark_loose(sql: Sql) -> None:

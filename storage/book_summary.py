@@ -11,6 +11,9 @@ from ..receivables.books import Customer, Span
 from ..receivables.customers import Directory
 from .book_sql import Sql
 
+# The condition leads SQLite to the index that has the rows in their stored order, several times quicker.
+ALL_INVOICES = "book_invoices WHERE company = :company AND import_id > 0"
+
 
 class Summary(Struct):
     customers: list[Customer] = field(default_factory=list[Customer])  # listed, then named on invoices
@@ -63,11 +66,9 @@ def refresh(sql: Sql) -> Summary:
     mine, day = "WHERE company = :company", "coalesce(issue_date, due_date)"
     listed = sql.rows(f"SELECT name, id, kana, email FROM book_customers {mine}")
     named = sql.rows(
-        f"SELECT DISTINCT customer, customer_id, currency, carried_forward <> 0 FROM book_invoices {mine}"
+        f"SELECT DISTINCT customer, customer_id, currency, carried_forward <> 0 FROM {ALL_INVOICES}"
     )
-    [(*issued, dated)] = sql.rows(
-        f"SELECT min({day}), max({day}), count(paid_date) FROM book_invoices {mine}"
-    )
+    [(*issued, dated)] = sql.rows(f"SELECT min({day}), max({day}), count(paid_date) FROM {ALL_INVOICES}")
     [paid] = sql.rows(f"SELECT min(date), max(date) FROM book_payments {mine} AND status = 'paid'")
     [deposited] = sql.rows(f"SELECT min(date), max(date) FROM book_deposits {mine}")
     summary = summarize([Customer(*row) for row in listed], named, (issued, paid, deposited), dated > 0)

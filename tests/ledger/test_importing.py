@@ -258,7 +258,7 @@ def test_instalments_replace_the_whole_invoice_and_are_not_lost_to_an_export_wit
 
 def test_an_invoice_in_two_currencies_is_refused(company):
     take(company, f"{HEAD},instalment,currency\nA,x,2026-07-31,60,1,JPY")
-    with pytest.raises(InputError, match="Invoice A .* two currencies, JPY and USD"):
+    with pytest.raises(InputError, match=r"Invoice A .* two currencies, JPY and USD"):
         take(company, f"{HEAD},instalment,currency\nA,x,2026-08-31,60,2,USD")
     assert len(stored(company).invoices) == 1
 

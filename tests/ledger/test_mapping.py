@@ -136,6 +136,11 @@ def test_an_instant_counts_on_the_companys_day(mapped):
         assert overdue(mapping.source("a", Policy(time_zone=zone)), date(2026, 8, 31)) == expected
 
 
+def test_a_paid_date_beside_a_status_of_part_paid_settles_nothing(mapped):
+    select = INVOICES.replace("number,", "number, 'partially paid' AS status, due_date AS paid_date,")
+    assert overdue(mapped("('a', 5, 'A', '2026-01-31')", invoices=select).source("a")) == {"A": 5}
+
+
 def test_dates_that_do_not_sort_as_dates_are_refused(mapped):
     mapping = mapped("('a', 5, 'A', '2026-07-31')", "('a', 5, 'A', '10/05/2026')", day="VARCHAR(20)")
     with pytest.raises(InputError, match="payments SELECT gives '10/05/2026' for a date"):
@@ -177,7 +182,9 @@ def test_check_tells_every_problem(mapped):
         "('a', 1, 'A', '2026-08-31')",
         invoices=INVOICES.replace("tenant AS company", "due_date AS issued_date"),
         payments="SELECT * FROM nowhere",
-        credits="SELECT tenant AS company, number AS invoice, due_date AS date, amount, 'odd' AS status FROM bills",
+        credits=INVOICES.replace("number, 'x'", "'odd' AS status, 'x'").replace(
+            "due_date", "due_date AS date"
+        ),
     )
     problems = mapping.check()
     for expected, problem in zip(
