@@ -129,6 +129,7 @@ class Books(Struct):
     undated_unread: bool = False
     # True if the books date any payment at all, by a payment row or a paid date.
     dates_payments: bool = False
+    currency: str | None = None  # of the books' invoices; the first in the alphabet, if there are several
 
 
 class Details(Struct):
@@ -136,6 +137,9 @@ class Details(Struct):
 
     notes: list[Note]  # on those invoices or their customers; others may be included
     unread: list[str] = field(default_factory=list[str])  # keys of invoices it could not cover this time
+    # Invoices, however long settled, that share a customer, amount and dates with a different one of
+    # those asked about. Others may be included, and those in the search's reading may be left out.
+    twins: list[Invoice] = field(default_factory=list[Invoice])
 
 
 # How far apart the bank's date and the books' date for one payment may be.

@@ -32,6 +32,7 @@ class Mark(Row):
     made_on: dt.date
     promised_date: dt.date | None = None
     text: str = ""
+    seen: tuple[str, ...] = ()  # keys of the notes that the person had before them
 
 
 class Memory(Struct):

@@ -35,6 +35,7 @@ Action = Literal[
     "check_duplicate",
     "chase_remainder",
     "chase",
+    "await_payment",  # due on the as-of date, and not late yet
     "none_paid_since",  # the books show it settled after the as-of date
 ]
 
@@ -71,6 +72,7 @@ class Line(Row):
     evidence: tuple[Evidence, ...] = ()
     promised_date: dt.date | None = None
     decided_by: Literal["rule", "model", "person"] = "rule"
+    key: str = ""  # the invoice's key, shared by its instalments
 
 
 class CustomerTotal(Row):

@@ -1,0 +1,71 @@
+"""Counting a person's confirmed matches as payments, without ever counting money twice."""
+
+from collections import Counter, defaultdict
+
+from msgspec import structs
+
+from .accounts import Account, Entry, Loose
+from .books import RECORDING_DAYS, Payment
+from .memory import Confirmation
+
+
+def post_confirmations(accounts: list[Account], confirmations: list[Confirmation]) -> None:
+    by_invoice: dict[tuple[str, str], list[Confirmation]] = defaultdict(list)
+    for confirmation in confirmations:
+        by_invoice[confirmation.invoice, confirmation.currency].append(confirmation)
+    for account in accounts if by_invoice else ():
+        if confirmed := by_invoice.get((account.key, account.invoice.currency)):
+            _post(account, sorted(confirmed, key=lambda confirmation: confirmation.date))
+
+
+def _post(account: Account, confirmations: list[Confirmation]) -> None:
+    # What the books have recorded since is the same money, unless it is plainly another payment.
+    # The confirmation stays, because it has the bank's date.
+    since = account.recorded - min(confirmation.recorded for confirmation in confirmations)
+    for confirmation in confirmations:
+        room = confirmation.amount + confirmation.written_off
+        for index, entry in enumerate(account.entries):
+            if (twice := min(entry.amount, room, since)) > 0 and _could_be(entry, confirmation):
+                account.entries[index] = structs.replace(entry, amount=entry.amount - twice)
+                room -= twice
+                since -= twice
+    account.entries = [entry for entry in account.entries if entry.amount]
+    for confirmation in confirmations:
+        for amount, kind in ((confirmation.amount, "confirmed"), (confirmation.written_off, "written_off")):
+            if (amount := min(amount, account.amount - account.recorded)) > 0:
+                account.entries.append(Entry(confirmation.fund, confirmation.date, amount, kind))
+
+
+def _could_be(entry: Payment | Entry, confirmation: Confirmation) -> bool:
+    if entry.date is None or isinstance(entry, Entry):
+        return True
+    days = (entry.date - confirmation.date).days
+    amounts = (confirmation.amount, confirmation.written_off, confirmation.amount + confirmation.written_off)
+    return abs(days) <= RECORDING_DAYS or (days > 0 and entry.amount in amounts)
+
+
+def used_funds(confirmations: list[Confirmation]) -> Counter[str]:
+    used: Counter[str] = Counter()
+    for confirmation in confirmations:
+        used[confirmation.fund] += confirmation.amount
+    return used
+
+
+def without_confirmed(loose: list[Loose], confirmations: list[Confirmation]) -> list[Loose]:
+    """Drops the on-account payment by which the books later record a deposit that was confirmed."""
+    used = used_funds(confirmations)
+    own = {item.key for item in loose}
+    waiting = {c.fund: c for c in confirmations if c.fund not in own}
+    by_amount: dict[tuple[str, int], list[Confirmation]] = defaultdict(list)
+    for fund, confirmation in waiting.items():
+        by_amount[confirmation.customer, used[fund]].append(confirmation)
+    kept: list[Loose] = []
+    for item in loose:
+        payment = item.payment
+        fitting = by_amount.get((item.customer, payment.amount), [])
+        same = next((c for c in fitting if abs((payment.date - c.date).days) <= RECORDING_DAYS), None)
+        if same and not payment.credit and item.key not in used:
+            fitting.remove(same)
+        else:
+            kept.append(item)
+    return kept
