@@ -1,1 +1,32 @@
-"""The overdue-invoice review as an explicit, replayable LangGraph graph."""
+"""The overdue-invoice review as an explicit, replayable LangGraph graph.
+
+Each name is loaded when it is first used.
+"""
+
+lazy from .errors import ConflictError, DuegraphError, InputError, LedgerError, NotFoundError
+lazy from .graph.client import Client
+lazy from .graph.result import ReportView, Result
+lazy from .graph.wiring import build_graph
+lazy from .ledger.batch import ReadOptions, Upload
+lazy from .ledger.custom import Ledger
+lazy from .ledger.mapping import open_mapping
+lazy from .receivables.policy import Policy
+lazy from .receivables.scope import Scope
+
+__all__ = [
+    "Client",
+    "ConflictError",
+    "DuegraphError",
+    "InputError",
+    "Ledger",
+    "LedgerError",
+    "NotFoundError",
+    "Policy",
+    "ReadOptions",
+    "ReportView",
+    "Result",
+    "Scope",
+    "Upload",
+    "build_graph",
+    "open_mapping",
+]

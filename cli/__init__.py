@@ -1,1 +1,5 @@
 """The commands."""
+
+lazy from .app import main
+
+__all__ = ["main"]

@@ -7,7 +7,7 @@ from datetime import date, datetime
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from sqlalchemy import ColumnElement, Connection, Table, select, update
+from sqlalchemy import ColumnElement, Connection, Table, false, select, update
 lazy from tzlocal import get_localzone_name
 
 from ..errors import InputError
@@ -28,11 +28,15 @@ class Company:
     def owns(self, table: Table) -> ColumnElement[bool]:
         return table.c.company == self.id
 
+    def has(self, table: Table, id: str) -> ColumnElement[bool]:
+        """This company's row with that id. Text that no database can hold is nobody's id."""
+        return self.owns(table) & (table.c.id == id if id.isprintable() else false())
+
     def create(self, connection: Connection) -> None:
         """Make the company if it is new, in the time zone of this machine."""
         if self._stored(connection) is None:
             row = {"company": self.id, "settings": _first_settings(), "created_at": now()}
-            connection.execute(self.database.insert(companies).on_conflict_do_nothing(), row)
+            connection.execute(self.database.insert_new(companies), row)
 
     def lock(self, connection: Connection) -> None:
         """Make other writers who lock this company wait for the transaction's end."""

@@ -4,9 +4,10 @@ import sqlite3
 import time
 from collections.abc import Generator, Sequence
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 
-from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, make_url
+from sqlalchemy import URL, Connection, Engine, Insert, Table, create_engine, event, make_url
 from sqlalchemy.exc import ArgumentError, DBAPIError
 lazy from sqlalchemy.dialects import postgresql, sqlite
 
@@ -64,8 +65,31 @@ class Database:
         """An INSERT that can say what to do on a conflict."""
         return sqlite.insert(table) if self.is_sqlite else postgresql.insert(table)
 
+    def insert_new(self, table: Table, *, returning: bool = False) -> Insert:
+        """An INSERT that passes over rows whose key is taken."""
+        return _insert_new(self.is_sqlite, table, returning)
+
     def close(self) -> None:
         self.engine.dispose()
+
+
+def is_disconnection(error: BaseException) -> bool:
+    """Whether PostgreSQL went away, as SQLAlchemy or, under a checkpointer, the driver reports it."""
+    cause = error.orig if isinstance(error, DBAPIError) else error
+    if not type(cause).__module__.startswith("psycopg"):
+        return False
+    state = getattr(cause, "sqlstate", None)
+    return (
+        type(cause).__name__ == "OperationalError"
+        if state is None
+        else state.startswith(("08", "57P", "25P03"))
+    )
+
+
+@cache
+def _insert_new(is_sqlite: bool, table: Table, returning: bool) -> Insert:
+    statement = (sqlite.insert(table) if is_sqlite else postgresql.insert(table)).on_conflict_do_nothing()
+    return statement.returning(table) if returning else statement
 
 
 def _checked(text: str) -> URL:

@@ -1,5 +1,7 @@
 """What every table has in common."""
 
+import secrets
+import time
 from datetime import UTC, datetime
 
 from sqlalchemy import JSON, Column, DateTime, Dialect, MetaData, String, Table, TypeDecorator
@@ -19,6 +21,16 @@ class Moment(TypeDecorator[datetime]):
 
     def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
         return value and value.replace(tzinfo=UTC)
+
+
+def new_id(prefix: str) -> str:
+    """Unguessable, and sorts by time."""
+    return f"{prefix}_{time.time_ns() // 1000:013x}{secrets.token_hex(5)}"
+
+
+def storable(text: str) -> str:
+    """Without what a database cannot hold: NUL, and the lone surrogates of undecodable arguments."""
+    return text.replace("\0", "\N{REPLACEMENT CHARACTER}").encode(errors="replace").decode()
 
 
 def now() -> datetime:

@@ -1,0 +1,5 @@
+"""`python -m duegraph`."""
+
+from .cli import main
+
+main()

@@ -1,0 +1,69 @@
+"""Options that several commands share. Typer reads these at start-up, so nothing here may be heavy."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Argument, Option
+
+from ..errors import InputError
+lazy from ..ledger.batch import ReadOptions
+
+_FILES = "Reading files"
+
+RunId = Annotated[str, Argument(metavar="RUN", help="A run's id, from `duegraph runs`.")]
+CompanyId = Annotated[str, Option("--company", metavar="ID", help="Whose books, runs and reports.")]
+Today = Annotated[str | None, Option("--today", metavar="DATE", help="Stands in for the clock: 2026-09-30.")]
+Json = Annotated[bool, Option("--json", help="Print JSON.")]
+Lang = Annotated[Literal["en", "ja"] | None, Option("--language", help="The report's language.")]
+Out = Annotated[
+    list[Path] | None, Option("--out", metavar="FILE", help="Also write it as .xlsx, .html, .csv or .json.")
+]
+Limit = Annotated[int | None, Option("--limit", min=1, help="Only the newest so many.")]
+LedgerMap = Annotated[
+    Path | None, Option("--ledger", metavar="MAP.toml", help="Read the books from your own database.")
+]
+Model = Annotated[
+    str | None,
+    Option("--model", metavar="SPEC", help="A model for judgment: google_genai:gemini-3.5-flash-lite."),
+]
+
+Kind = Annotated[
+    Literal["invoices", "payments", "credits", "deposits", "notes", "customers"] | None,
+    Option("--kind", help="What the file holds.", rich_help_panel=_FILES),
+]
+Currency = Annotated[
+    str | None,
+    Option("--currency", metavar="CODE", help="Where the file does not say.", rich_help_panel=_FILES),
+]
+DateOrder = Annotated[
+    Literal["dmy", "mdy"] | None,
+    Option("--date-order", help="How to read 04/09/2026.", rich_help_panel=_FILES),
+]
+Encoding = Annotated[
+    str | None, Option("--encoding", metavar="NAME", help="Such as cp932.", rich_help_panel=_FILES)
+]
+DecimalMark = Annotated[
+    Literal["point", "comma"] | None, Option("--decimal", help="How to read 1.234.", rich_help_panel=_FILES)
+]
+Sheet = Annotated[
+    str | None, Option("--sheet", metavar="NAME", help="Only this sheet.", rich_help_panel=_FILES)
+]
+Year = Annotated[
+    int | None,
+    Option("--year", min=1900, max=2200, help="Of the last row, if dates have none.", rich_help_panel=_FILES),
+]
+Layout = Annotated[
+    str | None, Option("--layout", metavar="NAME", help="A layout's name or file.", rich_help_panel=_FILES)
+]
+Columns = Annotated[
+    list[str] | None,
+    Option("--map", metavar="COLUMN=HEADER", help="Which header is which column.", rich_help_panel=_FILES),
+]
+
+
+def read_options(columns: list[str] | None, **options: object) -> ReadOptions:
+    pairs = [pair.partition("=") for pair in columns or ()]
+    for plain, equals, _ in pairs:
+        if not equals:
+            raise InputError(f"--map takes COLUMN=HEADER, such as due_date=支払予定日, not {plain!r}.")
+    return ReadOptions(columns={plain.strip(): header for plain, _, header in pairs}, **options)  # pyright: ignore[reportArgumentType]

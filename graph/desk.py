@@ -1,0 +1,209 @@
+"""One user's access to one company: starting, answering and reading runs."""
+
+import copy
+import datetime as dt
+import getpass
+from collections.abc import Generator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from langgraph.runtime import RunControl
+lazy from langchain_core.language_models import BaseChatModel
+
+from ..errors import ConflictError, InputError, LimitError
+from ..ledger.batch import ReadOptions
+from ..nodes.order import Order, Origin
+from ..nodes.world import Ledgers, Resources, World
+from ..receivables.policy import Language
+from ..receivables.scope import Scope
+from ..settings import Settings, read
+from ..storage.company import Company
+from ..storage.database import Database
+from ..storage.drafts import Drafts
+from ..storage.evidence import digest_of
+from ..storage.runs import WAITING, Run, Runs, Status
+from ..storage.tables import storable
+from .advance import Engine, advance
+from .result import ReportRow, ReportView, Result, RunRow, report_row, result_of, run_row
+from .wiring import Graph, standard_graph
+lazy from ..language.request import LONGEST, language_of
+lazy from ..ledger.mapping import open_mapping
+
+LONGEST_KEY = 255
+
+
+class Desk:
+    """The core of `Client`. It is safe to share between threads."""
+
+    def __init__(
+        self,
+        database_url: str | None = None,
+        *,
+        company: str = "default",
+        user: str | None = None,
+        today: dt.date | str | None = None,
+        ledger: str | Path | Ledgers | None = None,
+        model: str | BaseChatModel | None = None,
+        graph: Graph | None = None,
+        resources: Resources | None = None,
+    ) -> None:
+        settings = read(Settings)
+        self.user = user or _login()
+        self.today = Order().changed({"today": today}).today
+        self._opened = ExitStack()
+        self.company = Company(Database(database_url or settings.database_url), company)
+        self._opened.callback(self.company.database.close)
+        self.origin = Origin(kind="own" if ledger is None else "python")
+        if isinstance(ledger, str | Path):
+            self.origin = Origin(kind="mapping", paths=(str(Path(ledger).resolve()),))
+            ledger = open_mapping(Path(ledger))
+            self._opened.callback(ledger.close)
+        resources = replace(resources or Resources(), ledger=ledger, model=model or settings.model)
+        self.engine = Engine(
+            graph or standard_graph(), resources, dt.timedelta(seconds=settings.lease_seconds)
+        )
+
+    def acting_for(self, company: str, user: str) -> Self:
+        """The same connections and ledger, for another company or user."""
+        other = copy.copy(self)
+        other.company, other.user = Company(self.company.database, company), user
+        other._opened = ExitStack()
+        return other
+
+    def close(self) -> None:
+        self._opened.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def order(
+        self,
+        request: str | None = None,
+        *,
+        scope: Scope | Mapping[str, Any] | None = None,
+        files: Sequence[str | Path] | str | Path = (),
+        options: ReadOptions | None = None,
+        demo: bool = False,
+        remind: bool = False,
+        language: Language | None = None,
+        managed: Literal["off", "on", "shadow"] = "off",
+        tag: str = "review",
+    ) -> Order:
+        """What to ask for. With neither a request nor a scope, it is this month's review."""
+        request = _typed(request or "", "request")
+        if request and scope is not None:
+            raise InputError("Give a request in words or a typed scope, not both.")
+        if not request and not isinstance(scope, Scope):
+            scope = Scope().changed(scope or {})
+        model = self.engine.resources.model
+        values = {
+            "request": request,
+            "scope": scope,
+            "origin": self._origin(files, options, demo),
+            "today": self.today,
+            "remind": remind,
+            "language": language or language_of(request),
+            "model": model if isinstance(model, str) else None,
+            "managed": managed,
+            "tag": tag,
+        }
+        return Order().changed(values)
+
+    def start(self, order: Order, key: str | None = None) -> Run:
+        """Queues a run. A key that was used before gives the run that it started."""
+        if key is not None and not (0 < len(key) <= LONGEST_KEY and key.isprintable()):
+            raise InputError(f"A key is 1 to {LONGEST_KEY} printable characters.")
+        asked = order.model_dump(mode="json", exclude_defaults=True)
+        fingerprint = digest_of(
+            [asked.get(name) for name in ("request", "scope", "origin", "today", "remind", "delete")]
+        )
+        return Runs(self.company).start(asked, fingerprint, key, self.user)
+
+    def answer(self, run_id: str, text: str, data: Mapping[str, Any] | None = None) -> Run:
+        """Stores the answer to a waiting run's question, and queues the run."""
+        runs = Runs(self.company)
+        run = runs.get(run_id)
+        if run.status not in WAITING:
+            raise ConflictError(
+                f"Run {run.id} is {run.status}, so it has no question to answer.",
+                f"実行 {run.id} は回答待ちではありません（{run.status}）。",
+            )
+        if not (text := _typed(text, "answer")):
+            raise InputError("The answer is empty.", "回答が空です。")
+        return runs.answer(run, {"text": text, "by": self.user, "data": dict(data or {})})
+
+    def advance(self, run_id: str, *, wait: bool = True, control: RunControl | None = None) -> Run:
+        return advance(self.company, run_id, self.engine, wait=wait, control=control)
+
+    def finish(self, run: Run) -> Result:
+        """Takes a run as far as it will go. One that stopped on an error tries its last step again."""
+        if run.cause:
+            run = Runs(self.company).retry(run.id)
+        return result_of(self.company, self.advance(run.id))
+
+    def resume(self, run_id: str, answer: str | None = None) -> Result:
+        """Answers a waiting run, or goes on with one that failed or whose process died."""
+        return self.finish(Runs(self.company).get(run_id) if answer is None else self.answer(run_id, answer))
+
+    def cancel(self, run_id: str) -> Result:
+        return result_of(self.company, Runs(self.company).cancel(run_id, self.user))
+
+    def result(self, run_id: str) -> Result:
+        return result_of(self.company, Runs(self.company).get(run_id))
+
+    def runs(
+        self, *, limit: int | None = None, before: str | None = None, status: Status | None = None
+    ) -> list[RunRow]:
+        """Newest first."""
+        return [run_row(run) for run in Runs(self.company).list(limit=limit, before=before, status=status)]
+
+    def reports(
+        self, *, limit: int | None = None, before: str | None = None, language: Language | None = None
+    ) -> list[ReportRow]:
+        """Newest first."""
+        return [
+            report_row(draft, language) for draft in Drafts(self.company).list(limit=limit, before=before)
+        ]
+
+    def report(self, report_id: str, language: Language | None = None) -> ReportView:
+        return ReportView(Drafts(self.company).report(report_id, language))
+
+    @contextmanager
+    def world(self, run: Run | None = None) -> Generator[World]:
+        """Today's books, read-only: those that a run was on, or else this desk's own."""
+        order = Order.model_validate(run.asked) if run else Order(origin=self.origin)
+        with ExitStack() as stack:
+            order = order.changed({"today": self.today or order.today})
+            yield World(self.company, order, self.engine.resources, stack, self.user)
+
+    def _origin(
+        self, files: Sequence[str | Path] | str | Path, options: ReadOptions | None, demo: bool
+    ) -> Origin:
+        paths = tuple(
+            str(Path(file).resolve()) for file in ([files] if isinstance(files, str | Path) else files)
+        )
+        if demo + bool(paths) + (self.origin.kind != "own") > 1:
+            raise InputError("Choose one source of books: the demo, files or a ledger.")
+        if paths:
+            return Origin(kind="files", paths=paths, options=options)
+        return Origin(kind="demo") if demo else self.origin
+
+
+def _typed(text: str, what: str) -> str:
+    if len(text) > LONGEST:
+        raise LimitError(
+            f"The {what} is longer than {LONGEST:,} characters.", f"入力は{LONGEST:,}文字までです。"
+        )
+    return storable(text).strip()
+
+
+def _login() -> str:
+    try:
+        return getpass.getuser()
+    except OSError:  # a container's user may have no name
+        return "local"

@@ -1,0 +1,30 @@
+"""What a run was asked to do. It is stored with the run, and holds no secret."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from ..ledger.batch import ReadOptions
+from ..receivables.policy import Checked, Language
+from ..receivables.scope import Day, Scope
+
+
+class Origin(Checked):
+    """Where the books are. `own`: the imported ones. `python`: a ledger that the caller brings each time."""
+
+    kind: Literal["own", "demo", "files", "mapping", "python"] = "own"
+    paths: tuple[str, ...] = ()
+    options: ReadOptions | None = None
+
+
+class Order(Checked):
+    request: str = ""
+    scope: Scope | None = None  # given instead of a request
+    origin: Origin = Origin()
+    today: Day | None = None  # stands in for the clock
+    remind: bool = False
+    delete: str | None = None  # instead of a review: delete this draft, once that is approved
+    language: Language | None = None
+    model: str | None = None
+    managed: Literal["off", "on", "shadow"] = "off"
+    tag: str = Field("review", max_length=100)  # groups runs in the meter

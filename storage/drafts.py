@@ -1,0 +1,152 @@
+"""Saved reports. An identical report is the same draft; any difference is a new revision."""
+
+import dataclasses
+from collections.abc import Sequence
+from datetime import datetime
+
+from msgspec import Struct
+from sqlalchemy import (
+    Column,
+    ColumnElement,
+    Connection,
+    Index,
+    Integer,
+    LargeBinary,
+    String,
+    Table,
+    delete,
+    func,
+    insert,
+    literal,
+    select,
+    update,
+)
+
+from ..errors import NotFoundError
+from ..receivables.policy import Language
+from ..receivables.report import Report, Summary
+from .company import Company
+from .evidence import Evidence, decode, encode, evidence, loader
+from .owner import Owner
+from .pages import Packed, unpack
+from .runs import runs
+from .tables import Moment, metadata, new_id, now
+
+drafts = Table(
+    "drafts",
+    metadata,
+    Column("id", String, primary_key=True),
+    Column("company", String, nullable=False),
+    Column("series", String, nullable=False),  # the same for every revision of one review
+    Column("revision", Integer, nullable=False),
+    Column("digest", String, nullable=False),
+    Column("language", String, nullable=False),
+    Column("run_id", String, nullable=False),  # the run that first saved it
+    Column("packed", LargeBinary, nullable=False),
+    Column("created_at", Moment, nullable=False),
+    Index("drafts_company", "company", "id"),
+    Index("drafts_digest", "company", "series", "digest", unique=True),
+    Index("drafts_revision", "company", "series", "revision", unique=True),
+)
+
+
+class Saved(Struct):
+    id: str
+    revision: int
+
+
+@dataclasses.dataclass(frozen=True)
+class Draft:
+    id: str
+    series: str
+    revision: int
+    language: Language
+    run_id: str
+    created_at: datetime
+    packed: Packed
+
+    @property
+    def summary(self) -> Summary:
+        return self.packed.summary
+
+
+def save(owner: Owner, series: str, digest: str, packed: Packed, language: Language) -> Saved:
+    company = owner.company
+    mine = company.owns(drafts) & (drafts.c.series == series)
+    same = select(drafts.c.id, drafts.c.revision).where(mine, drafts.c.digest == digest)
+    with owner.write() as connection:
+        # A racing run may take the revision, with this report or another. Look again until one holds.
+        while (row := connection.execute(same).first()) is None:
+            last = connection.scalar(select(func.max(drafts.c.revision)).where(mine)) or 0
+            values = {
+                "id": new_id("rep"),
+                "company": company.id,
+                "series": series,
+                "revision": last + 1,
+                "digest": digest,
+                "language": language,
+                "run_id": owner.run.id,
+                "packed": encode(packed),
+                "created_at": now(),
+            }
+            if made := connection.execute(
+                company.database.insert_new(drafts, returning=True), values
+            ).first():
+                _hand_over(connection, owner, made.id, packed)
+        connection.execute(update(runs).where(company.has(runs, owner.run.id)).values(report_id=row.id))
+    return Saved(row.id, row.revision)
+
+
+def _hand_over(connection: Connection, owner: Owner, report_id: str, packed: Packed) -> None:
+    """The report holds its own pages, so that pruning the run cannot touch it."""
+    pages = select(evidence.c.company, literal(report_id), evidence.c.digest, evidence.c.data).where(
+        owner.company.owns(evidence), evidence.c.holder == owner.run.id, evidence.c.digest.in_(packed.digests)
+    )
+    connection.execute(insert(evidence).from_select(["company", "holder", "digest", "data"], pages))
+
+
+@dataclasses.dataclass(frozen=True)
+class Drafts:
+    company: Company
+
+    def get(self, report_id: str) -> Draft:
+        found = self._select(self.company.has(drafts, report_id), limit=1)
+        if not found:
+            raise NotFoundError(
+                f"There is no report {report_id!r}.", f"レポート {report_id!r} は見つかりません。"
+            )
+        return found[0]
+
+    def report(self, report_id: str, language: Language | None = None) -> Report:
+        draft = self.get(report_id)
+        report = unpack(draft.packed, Evidence(loader(self.company, draft.id)))
+        return dataclasses.replace(
+            report, id=draft.id, revision=draft.revision, language=language or draft.language
+        )
+
+    def list(
+        self, *, limit: int | None = None, before: str | None = None, series: str | None = None
+    ) -> Sequence[Draft]:
+        """Newest first. `before` is the id that the last page ended on."""
+        wanted = self.company.owns(drafts)
+        if before:
+            wanted &= drafts.c.id < before
+        if series:
+            wanted &= drafts.c.series == series
+        return self._select(wanted, limit)
+
+    def delete(self, connection: Connection, report_id: str) -> None:
+        connection.execute(delete(drafts).where(self.company.has(drafts, report_id)))
+        connection.execute(
+            delete(evidence).where(self.company.owns(evidence), evidence.c.holder == report_id)
+        )
+
+    def _select(self, wanted: ColumnElement[bool], limit: int | None) -> Sequence[Draft]:
+        with self.company.database.read() as connection:
+            rows = connection.execute(select(drafts).where(wanted).order_by(drafts.c.id.desc()).limit(limit))
+            return [
+                Draft(
+                    r.id, r.series, r.revision, r.language, r.run_id, r.created_at, decode(r.packed, Packed)
+                )
+                for r in rows
+            ]

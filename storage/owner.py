@@ -1,0 +1,81 @@
+"""The one process that may write for a run.
+
+LangGraph does not lock a thread, so every write for a run, the checkpointer's included, goes through
+`Owner.write` and checks the run's token in its own transaction.
+"""
+
+import threading
+import time
+from collections import defaultdict
+from collections.abc import Generator
+from contextlib import contextmanager, suppress
+from datetime import timedelta
+from typing import Any
+
+from sqlalchemy import Connection, Table, update
+from sqlalchemy.exc import DBAPIError
+
+from ..errors import OwnershipLostError
+from .company import Company
+from .runs import Run, runs
+from .tables import now
+
+_SQLITE_FENCE = "SELECT token FROM runs WHERE id = ?"
+# The row lock holds a takeover off until this transaction ends. So a process that is paused inside
+# the transaction must lose its connection, or nobody could ever take over from it.
+_POSTGRESQL_FENCE = (
+    "SELECT token, set_config('idle_in_transaction_session_timeout', '5s', true) "
+    "FROM runs WHERE id = %s FOR NO KEY UPDATE"
+)
+
+
+class Owner:
+    def __init__(self, company: Company, run: Run, lease: timedelta) -> None:
+        self.company, self.run, self._lease = company, run, lease
+        self._mine = company.has(runs, run.id) & (runs.c.token == run.token)
+        self._deferred: dict[Table, list[dict[str, Any]]] = defaultdict(list)
+        self._lock = threading.RLock()
+        self._since = time.monotonic()
+
+    def defer(self, table: Table, row: dict[str, Any]) -> None:
+        """Adds a row in the next write, so that a step's evidence commits with its checkpoint."""
+        with self._lock:
+            self._deferred[table].append({"company": self.company.id, **row})
+
+    @contextmanager
+    def write(self) -> Generator[Connection]:
+        database = self.company.database
+        with self._lock:
+            with database.write() as connection:
+                fence = _SQLITE_FENCE if database.is_sqlite else _POSTGRESQL_FENCE
+                if connection.exec_driver_sql(fence, (self.run.id,)).scalar() != self.run.token:
+                    raise OwnershipLostError(f"Run {self.run.id} was cancelled or taken over.")
+                for table, rows in self._deferred.items():
+                    connection.execute(database.insert_new(table), rows)
+                yield connection
+            self._deferred.clear()
+
+    @contextmanager
+    def renewing(self) -> Generator[None]:
+        """Keeps the lease alive while the block runs."""
+        done = threading.Event()
+
+        def renew() -> None:
+            while not done.wait(self._lease.total_seconds() / 4):
+                # A missed renewal is safe: at worst another process takes over, and the token decides.
+                with suppress(DBAPIError), self.company.database.write() as connection:
+                    running = self._mine & (runs.c.status == "running")
+                    connection.execute(update(runs).where(running).values(lease_until=now() + self._lease))
+
+        threading.Thread(target=renew, name=f"lease {self.run.id}", daemon=True).start()
+        try:
+            yield
+        finally:
+            done.set()
+
+    def release(self, **values: Any) -> Run:
+        """Records where the run now stands, and lets go of it."""
+        seconds = self.run.seconds + time.monotonic() - self._since
+        statement = update(runs).where(self._mine).values(lease_until=None, updated_at=now(), seconds=seconds)
+        with self.write() as connection:
+            return Run(*connection.execute(statement.values(values).returning(runs)).one())
