@@ -4,7 +4,7 @@ from ..batch import Habits, Table
 from .cleaner import clean_rows
 from .frame import SKIP_REASONS
 from .kinds import COLUMNS, OPTIONAL, REQUIRED, missing
-from .reader import read_file
+from .reader import read_file, read_files
 from .words import PAYMENT_STATUS_WORDS, STATUS_WORDS, TYPE_WORDS
 
 __all__ = [
@@ -20,4 +20,5 @@ __all__ = [
     "clean_rows",
     "missing",
     "read_file",
+    "read_files",
 ]

@@ -21,6 +21,7 @@ _WHOLE_COLUMN = re.compile(r"(?:(?:-?[0-9]{1,11}+)?+\n)*+")
 _POINT_COLUMN = re.compile(
     r"(?:(?:-?(?:[1-9][0-9]{0,2}+(?:,[0-9]{3}){1,2}+|[0-9]{1,11}+)(?:\.[0-9]{1,4}+0*+)?+)?+\n)*+"
 )
+_EXPONENT = re.compile(r"-?[0-9]\.([0-9]{1,20})[eE]([-+]?[0-9]{1,2})")
 _DASH = re.compile(r"[$¥€£\\]? ?-")
 _NOISE = Decimal("1e-7")  # what binary arithmetic leaves behind, as in 0.30000000000000004
 
@@ -176,6 +177,9 @@ class Amounts:
             return 0, None
         if text in NOTHING or _DASH.fullmatch(text):
             return None
+        # 1.2E+11 has lost digits to a narrow column. 1.2345E+03 has all of its whole ones.
+        if (power := _EXPONENT.fullmatch(text)) and int(power[2]) <= len(power[1]):
+            return _exact(Decimal(text)), None
         parts = _PARTS.fullmatch(text.replace("’", "'")) if len(text) < 80 else None
         if not parts:
             raise _not_an_amount()

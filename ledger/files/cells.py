@@ -39,6 +39,7 @@ _INVISIBLE = "\ufeff\u200b\u200e\u200f\u202a\u202c\u2060"
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {0x2212: ord("-")}
 _WRAPPED = re.compile(r"""="(.*)"|'(\d+)|(\d+)\.0""")
+_GROUPED = re.compile(r"[1-9]\d?([,\xa0\u202f]\d{3})+")  # 1,001: a number format's doing
 _MANGLED = re.compile(r"\d(\.\d+)?E\+\d\d|#(N/A|REF!|VALUE!|NAME\?|DIV/0!|#+)")
 _WIDE = re.compile("[\uff01-\uff5e\u2212]")
 
@@ -111,7 +112,7 @@ def read_text(cell: Any) -> str | None:
         raise Bad("is not text.", "は文字列として読めません。")
     if isinstance(cell, float | Decimal) and str(cell).lower() == "nan":
         return None
-    text = written(cell).strip().strip(_INVISIBLE).strip()
+    text = written(cell).strip().strip(_INVISIBLE).strip().replace("\xa0", " ")
     if len(text) > limits.CELL_CHARACTERS:
         raise Bad(
             f"is past the limit of {limits.CELL_CHARACTERS:,} characters in a cell.",
@@ -128,6 +129,8 @@ def read_text(cell: Any) -> str | None:
 def read_code(cell: Any) -> str | None:
     """A number or id, freed of what spreadsheets do to it."""
     text = (read_text(cell) or "").translate(_NARROW)
+    if _GROUPED.fullmatch(written(cell)):
+        text = re.sub(r"\D", "", text)
     if wrapped := _WRAPPED.fullmatch(text):
         text = wrapped[wrapped.lastindex or 0]
     if _MANGLED.fullmatch(text) or (isinstance(cell, float) and abs(cell) >= 1e15):
@@ -149,7 +152,7 @@ class Texts(Memo):
         try:
             texts = list(map(str.strip, cells))
         except TypeError:
-            if not set(map(type, cells)) <= {str, int, type(None)}:
+            if not {kind.__name__ for kind in set(map(type, cells))} <= {"str", "int", "UUID", "NoneType"}:
                 return super().__call__(cells)
             texts = ["" if cell is None else str(cell).strip() for cell in cells]
         if not self._is_clean(texts):
@@ -162,11 +165,11 @@ class Texts(Memo):
         whole = "".join(texts)
         if len(whole) > limits.CELL_CHARACTERS and max(map(len, texts)) > limits.CELL_CHARACTERS:
             return False
-        if "\0" in whole or (self.codes and any(sign in whole for sign in ("=", "'", ".0", "E+", "#"))):
+        if "\0" in whole or (self.codes and any(sign in whole for sign in ("=", "'", ",", ".0", "E+", "#"))):
             return False
         if whole.isascii():
             return True
-        if any(sign in whole for sign in _INVISIBLE) or (self.codes and _WIDE.search(whole)):
+        if any(sign in whole for sign in f"{_INVISIBLE}\xa0") or (self.codes and _WIDE.search(whole)):
             return False
         try:
             whole.encode("utf-16")

@@ -12,7 +12,7 @@ from .frame import quoted
 from .grid import Grid
 from .header import Finder, Header, Reading, read_as
 from .kinds import AMOUNTS, READABLE
-from .layout import key, plain, usual
+from .layout import Layout, key, plain, usual
 
 _SCALED = re.compile(r"[千万]円|in thousands|\(000s?\)|\bcents\b|_cents", re.IGNORECASE)
 
@@ -21,31 +21,40 @@ class UnrelatedError(InputError):
     """The table has little of any kind's columns, as a workbook's cover sheet has."""
 
 
+class NoSuchColumnError(InputError):
+    """--map names a header that the table does not have."""
+
+
 def choose(grid: Grid, header: Header, options: ReadOptions, finder: Finder) -> Reading:
     mapped = _mapped(header, options, finder)
-    layout = finder.recognised(header)
-    if (
-        layout
-        and not finder.layout
-        and (options.kind not in (None, layout.kind) or (layout.unreadable and mapped))
-    ):
-        layout = None
-    if layout and layout.unreadable:
-        raise header.error(
-            layout.advice.get("en", "This export cannot be read."), layout.advice.get("ja", "")
-        )
-    layouts = [layout] if layout else [plain(kind) for kind in READABLE if options.kind in (None, kind)]
-    readings = {
-        it.kind: read_as(header, it, mapped) for it in layouts if set(mapped) <= set(READABLE[it.kind])
+    layouts = _layouts(header, options, finder, bool(mapped))
+    # What --map names narrows the kinds. What it leaves unread says nothing about them.
+    named = {name for name, text in mapped.items() if text or not any(name in it for it in READABLE.values())}
+    readings: dict[Kind, Reading] = {
+        layout.kind: read_as(header, layout, mapped)
+        for layout in layouts
+        if named <= {*READABLE[layout.kind]}
     }
     if not readings:
-        raise _unknown_column(mapped, [it.kind for it in layouts])
-    reading = next(iter(readings.values())) if len(readings) == 1 else _likeliest(grid, header, readings)
-    return checked(reading)
+        raise _unknown_column(named, [layout.kind for layout in layouts])
+    return checked(
+        next(iter(readings.values())) if len(readings) == 1 else _likeliest(grid, header, readings)
+    )
+
+
+def _layouts(header: Header, options: ReadOptions, finder: Finder, is_mapped: bool) -> list[Layout]:
+    layout = finder.recognised(header)
+    is_overruled = layout and (options.kind not in (None, layout.kind) or (layout.unreadable and is_mapped))
+    if layout is None or (is_overruled and not finder.layout):
+        return [plain(kind) for kind in READABLE if options.kind in (None, kind)]
+    if layout.unreadable:
+        error = header.error(layout.advice.get("en", "it cannot be read."), layout.advice.get("ja", ""))
+        raise UnrelatedError(str(error), error.ja)
+    return [layout]
 
 
 def _mapped(header: Header, options: ReadOptions, finder: Finder) -> dict[str, str]:
-    remembered = finder.remembered.get(header.signature, {})
+    remembered: Mapping[str, str] = finder.remembered.get(header.signature, {})
     if options.kind and not set(remembered) <= set(READABLE[options.kind]):
         remembered = {}
     mapped = {
@@ -54,16 +63,17 @@ def _mapped(header: Header, options: ReadOptions, finder: Finder) -> dict[str, s
     mapped |= options.columns
     for name, text in mapped.items():
         if text and not header.find(text):
-            raise header.error(
+            error = header.error(
                 f"--map {name}={text} names no column. The columns are {header.listed()}.",
                 f"--map {name}={text} の列が見つかりません。列は {header.listed()} です。",
             )
+            raise NoSuchColumnError(str(error), error.ja)
     return mapped
 
 
-def _unknown_column(mapped: Mapping[str, str], kinds: list[Kind]) -> InputError:
-    kind = max(kinds, key=lambda kind: len(mapped.keys() & READABLE[kind]))
-    name, names = min(mapped.keys() - READABLE[kind]), ", ".join(READABLE[kind])
+def _unknown_column(mapped: set[str], kinds: list[Kind]) -> InputError:
+    kind = max(kinds, key=lambda kind: len(mapped.intersection(READABLE[kind])))
+    name, names = min(mapped.difference(READABLE[kind])), ", ".join(READABLE[kind])
     return InputError(
         f"--map: {kind} have no column {name!r}. They have: {names}.",
         f"--map: {kind} に {name!r} という項目はありません。指定できる項目: {names}",
@@ -75,7 +85,8 @@ def _hinted(texts: Iterable[str]) -> set[Kind]:
     for text in texts:
         words = re.sub(r"[\W_]+", " ", unicodedata.normalize("NFKC", text)).casefold()
         hints = usual().hints
-        if kinds := {kind for kind in hints if re.search("|".join(hints[kind]), words)}:
+        kinds: set[Kind] = {kind for kind in hints if re.search("|".join(hints[kind]), words)}
+        if kinds:
             return kinds
     return set()
 
@@ -83,34 +94,40 @@ def _hinted(texts: Iterable[str]) -> set[Kind]:
 def _likeliest(grid: Grid, header: Header, readings: Mapping[Kind, Reading]) -> Reading:
     hinted = _hinted([grid.sheet or "", PurePath(grid.file).stem, *header.titles]) & readings.keys()
     whole: list[Kind] = [kind for kind, reading in readings.items() if not reading.missing]
-    found = {name for reading in readings.values() for name in reading.positions}
     if "invoices" in whole:
-        rivals: list[Kind] = [kind for kind in ("payments", "credits") if kind in hinted]
-        is_typed = "type" in readings["invoices"].positions
-        if "invoices" not in hinted and any(
-            it in whole or (it == "credits" and not is_typed) for it in rivals
-        ):
-            raise _which(header, ["invoices", *rivals])
-        return readings["invoices"]
+        return _invoices_unless_named_otherwise(readings["invoices"], hinted, whole)
+    found = {name for reading in readings.values() for name in reading.positions}
     # A table of money that lacks a column is not thereby a list of notes or names.
     if not found.isdisjoint(AMOUNTS):
         whole = [kind for kind in whole if kind not in ("notes", "customers") or hinted == {kind}]
-    if named := [kind for kind in whole if kind in hinted]:
+    named: list[Kind] = [kind for kind in whole if kind in hinted]
+    if named:
         if {"payments", "credits"} <= set(named):
             raise _which(header, named)
         return readings[named[0]]
-    if "invoices" in hinted or ("due_date" in found and "invoices" in readings):
-        return readings["invoices"]
-    if whole:
-        return _by_columns(header, readings, whole)
-    nearest = min(
-        (readings[kind] for kind in hinted) if hinted else readings.values(),
-        key=lambda reading: (len(reading.missing) or 9) - 2 * len(reading.positions),
+    invoices = readings.get("invoices")
+    may_be_invoices = invoices and (
+        "due_date" in found or ("invoices" in hinted and ("amount" in invoices.positions or not whole))
     )
-    if not hinted and len(nearest.positions) < 3:
-        error = _missing(nearest) if nearest.missing else _which(header, list(readings))
-        raise UnrelatedError(str(error), error.ja)
-    return nearest
+    if whole and not may_be_invoices:
+        return _by_columns(header, readings, whole)
+    nearest = (may_be_invoices and invoices) or min(
+        (readings[kind] for kind in hinted) if hinted else readings.values(),
+        key=lambda reading: len(reading.missing) - 2 * len(reading.positions),
+    )
+    error = _missing(nearest) if nearest.missing else _which(header, list(readings))
+    is_near = len(nearest.positions) > 2 or _hinted([grid.sheet or ""]) - {"notes", "customers"}
+    raise error if is_near else UnrelatedError(str(error), error.ja)
+
+
+def _invoices_unless_named_otherwise(reading: Reading, hinted: set[Kind], whole: list[Kind]) -> Reading:
+    """Payments may list their invoices' columns too, and credit notes have the same ones."""
+    rivals: list[Kind] = [kind for kind in ("payments", "credits") if kind in hinted and kind in whole]
+    if "credits" in hinted and "type" not in reading.positions:
+        rivals = ["credits"]
+    if rivals and "invoices" not in hinted:
+        raise _which(reading.header, ["invoices", *rivals])
+    return reading
 
 
 def _by_columns(header: Header, readings: Mapping[Kind, Reading], whole: list[Kind]) -> Reading:
@@ -132,10 +149,10 @@ def _by_columns(header: Header, readings: Mapping[Kind, Reading], whole: list[Ki
 
 
 def _which(header: Header, kinds: list[Kind]) -> InputError:
-    choices = " / ".join(f"--kind {kind}" for kind in kinds)
+    choices, columns = " / ".join(f"--kind {kind}" for kind in kinds), header.listed()
     return header.error(
-        f"the columns {header.listed()} and the name do not show what the rows are. Give one of: {choices}.",
-        f"列（{header.listed()}）と名前からは何の一覧か判断できません。次のいずれかを指定してください: {choices}",
+        f"the columns {columns} and the name do not show what the rows are. Give one of: {choices}.",
+        f"列（{columns}）と名前からは何の一覧か判断できません。次のいずれかを指定してください: {choices}",
     )
 
 
@@ -146,7 +163,8 @@ def _missing(reading: Reading) -> InputError:
     maps = " ".join(f"--map {choice[0]}=HEADER" for choice in reading.missing)
     return header.error(
         f"as {kind}, it lacks {absent}. Its columns are {header.listed()}; understood: {read or 'none'}. "
-        f"Name what is missing with {maps}, or check --kind, --layout and --encoding. {advice.get('en', '')}".strip(),
+        f"Name what is missing with {maps}, or check --kind, --layout and --encoding."
+        f" {advice.get('en', '')}".rstrip(),
         f"{kind} に必要な列 {absent.replace(' or ', ' か ')} がありません。見つかった列: {header.listed()}。"
         f"読み取れた列: {read or 'なし'}。{maps.replace('HEADER', '列名')} で指定するか、"
         f"--kind、--layout、--encoding を確認してください。{advice.get('ja', '')}",
@@ -164,13 +182,13 @@ def checked(reading: Reading) -> Reading:
             choices = " / ".join(f"--map {name}=#{twin + 1}" for twin in twins)
             raise header.error(
                 f"{len(twins)} columns are named {quoted(header.cells[at])}. Give one of: {choices}.",
-                f"{quoted(header.cells[at])} という列が{len(twins)}つあります。次のいずれかを指定してください: {choices}",
+                f"{quoted(header.cells[at])} という列が複数あります。次のどれかを指定してください: {choices}",
             )
     amounts = [header.cells[at] for name, at in reading.positions.items() if name in AMOUNTS]
     units = [title for title in header.titles if amounts and re.search("単位|thousands", title)]
     if scaled := next(filter(_SCALED.search, [*amounts, *units]), None):
         raise header.error(
-            f"{quoted(scaled)} says that amounts are not in whole yen or dollars. Export them in major units.",
+            f"{quoted(scaled)} says that the amounts are scaled. Export them in yen or dollars.",
             f"{quoted(scaled)} とあり、金額が円単位ではありません。円単位で出力し直してください。",
         )
     _check_paid(reading)

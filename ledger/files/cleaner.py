@@ -35,6 +35,7 @@ class Cleaner:
     ) -> None:
         self.source, self.dates, self.notation, self.currencies = source, dates, notation, currencies
         self.days = Memo(dates.read)
+        self.marks_seen: set[str] = set()
         # The currency comes first, because it bears on how 12,000 is read.
         names = sorted(source.positions, key=lambda name: name != "currency")
         self.converters = {name: self._converter(name, own_words.get(name, {})) for name in names}
@@ -66,9 +67,14 @@ class Cleaner:
     def clean(self, rows: Sequence[Sequence[Any]], lines: Sequence[int], done: float = 1) -> Frame:
         frame = Frame(self.source, rows, lines, {}, done)
         for name, convert in self.converters.items():
-            values = frame.columns[name] = convert(list(map(itemgetter(self.source.positions[name]), rows)))
+            position = self.source.positions[name]
+            cells = [row[position] for row in rows]
+            values = frame.columns[name] = convert(
+                self.dates.without_times(cells) if name in DATES else cells
+            )
             if isinstance(convert, Amounts) and convert.marks:
                 frame.marks[name] = convert.marks
+                self.marks_seen.update(filter(None, convert.marks))
             elif name == "currency":
                 self.notation.currencies.update(code for code in set(values) if type(code) is str)
         return frame
@@ -93,20 +99,21 @@ class Cleaner:
     def _add_currency(self, frame: Frame) -> None:
         @cache
         def choose(named: str | None, *marks: str | None) -> str | Bad | None:
+            own = [*filter(None, marks), *self.header_marks]
             try:
-                return self.currencies.choose(named, [*filter(None, marks), *self.header_marks])
+                if own or "currency" in self.converters:
+                    return self.currencies.choose(named, own)
+                return self.currencies.unmarked(sorted(self.marks_seen))
             except Bad as bad:
                 return bad
 
-        if frame.marks or "currency" in frame.columns:
-            chosen = list(map(choose, frame.column("currency"), *frame.marks.values()))
-            found = set(chosen)
+        if frame.marks:
+            chosen = list(map(choose, frame.column("currency"), *frame.marks.values(), strict=True))
+        elif "currency" in frame.columns:
+            chosen = list(map(choose, frame.columns["currency"]))
         else:
-            chosen, found = [choose(None)] * len(frame), {choose(None)}
-        if None in found and len(found) == 2 and frame.marks and "currency" not in frame.columns:
-            # A mark on the first row alone is an accountant's way of marking the whole column.
-            found.remove(None)
-            chosen = [*found] * len(frame)
+            chosen = [choose(None)] * len(frame)
+        found = set(chosen)
         if any(type(value) is Bad for value in found) or (self.currencies.needed and None in found):
             self._refuse_currency(frame, chosen)
         if found != {None}:
@@ -163,8 +170,8 @@ def _require(frame: Frame, choice: Sequence[str]) -> None:
             source = frame.source
             name = "line_amount" if names[0] == "amount" and "line_amount" in source.positions else names[0]
             empty = Bad(
-                f"is empty, but each row needs its {' or '.join(names)}. {source.advice.get('en', '')}".strip(),
-                f"は空欄です。{' か '.join(names)} はすべての行に必要です。{source.advice.get('ja', '')}",
+                f"gives no {' or '.join(names)}, which each row needs. {source.advice.get('en', '')}".strip(),
+                f"には値がありません。{' か '.join(names)} は必須です。{source.advice.get('ja', '')}",
             )
             raise frame.error(at, name, empty)
 

@@ -28,9 +28,9 @@ _SIGNS = {
     "AUD": "A$,AU$,豪ドル",
     "CAD": "C$,CA$",
     "SEK NOK DKK ISK": "KR,KR.",
-    **{"NZD": "NZ$", "HKD": "HK$", "SGD": "S$", "TWD": "NT$", "BRL": "R$", "MXN": "MX$", "KRW": "₩,ウォン"},
-    **{"INR": "₹", "THB": "฿", "VND": "₫", "PHP": "₱", "PLN": "ZŁ"},
-}
+    "NZD": "NZ$", "HKD": "HK$", "SGD": "S$", "TWD": "NT$", "BRL": "R$", "MXN": "MX$", "KRW": "₩,ウォン",
+    "INR": "₹", "THB": "฿", "VND": "₫", "PHP": "₱", "PLN": "ZŁ",
+}  # fmt: skip
 # A mark, and the currencies that use it: the likeliest first.
 MARKS = {code: (code,) for code in CODES} | {
     sign: tuple(codes.split()) for codes, signs in _SIGNS.items() for sign in signs.split(",")
@@ -79,12 +79,28 @@ class Currencies:
             return self.given
         return self.given or self.usual or ("JPY" if self.japanese else None)
 
+    def unmarked(self, others: list[str]) -> str | None:
+        """Reports mark only a column's first row or its total, so the marks of other rows count."""
+        if self.given or not others:
+            return self.default
+        try:
+            currency = self.choose(None, others)
+        except Bad:
+            currency = ""
+        if currency == "" or (self.usual and currency not in (self.usual, None)):
+            marks = ", ".join(others)
+            raise Bad(
+                f"has no currency mark, while other amounts have {marks}. Give its currency with --currency.",
+                f"には通貨記号がなく、ほかの金額には {marks} があります。--currency で指定してください。",
+            )
+        return currency
+
     def choose(self, named: str | None, marks: list[str]) -> str | None:
         """`marks` are those of the row's amounts and of their headers."""
         if not marks:
             return named or self.default
         expected = self.given or self.usual
-        narrowest = min((MARKS[mark] for mark in marks), key=len)
+        narrowest = list(min((MARKS[mark] for mark in marks), key=len))
         if named:
             currency = named
         elif len(narrowest) <= 2:
@@ -97,6 +113,6 @@ class Currencies:
             if currency not in MARKS[mark]:
                 raise Bad(
                     f"has the mark {mark}, but the currency is {currency}. Correct it, or give --currency.",
-                    f"の通貨記号 {mark} が通貨 {currency} と合いません。値を直すか、--currency を指定してください。",
+                    f"の通貨記号 {mark} が {currency} と合いません。値か --currency を確認してください。",
                 )
         return currency if self.needed or named or self.given or len(narrowest) <= 2 else None

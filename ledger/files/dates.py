@@ -1,16 +1,14 @@
 """Dates as people and programs write them."""
 
-import calendar
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
 from functools import cached_property
 from itertools import groupby, pairwise
 from typing import Any
-
 lazy from zoneinfo import ZoneInfo
 
 from .cells import NOTHING, Bad, written
@@ -34,6 +32,7 @@ _MONTHS = {
 }
 
 _ISO_MOMENT = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:")
+_PLAIN_MOMENT = re.compile(r"\d{4}[-/]\d\d[-/]\d\d[T ][\d:.]+")
 _WEEKDAY = re.compile(r"\(\w{1,3}\)|[月火水木金土日]曜日?|^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,?")
 _CLOCK = re.compile(
     r"(?:t|,? +|(?<=日))(\d\d?)[:時](\d\d)分?(?::?(\d\d)秒?(?:\.\d+)?)? *([ap]m)? *"
@@ -88,6 +87,17 @@ class Dates:
     utc: bool = False  # times without a zone are UTC
     era_digits: bool = False  # YYMMDD counts years of the Japanese era
 
+    def without_times(self, cells: Sequence[Any]) -> Sequence[Any]:
+        """Timestamps are all distinct. Where they have no zone, only their few days need reading."""
+        first = next((cell for cell in cells if cell), None)
+        if self.utc:
+            return cells
+        if type(first) is datetime:
+            return [it.date() if type(it) is datetime and it.tzinfo is None else it for it in cells]
+        if type(first) is str and _PLAIN_MOMENT.fullmatch(first):
+            return [it[:10] if type(it) is str and _PLAIN_MOMENT.fullmatch(it) else it for it in cells]
+        return cells
+
     def read(self, cell: Any) -> date | None:
         if isinstance(cell, datetime):
             return self._local(cell) if cell == cell else None  # pandas' NaT is not itself
@@ -126,8 +136,9 @@ class Dates:
         if found := _YEAR_FIRST.fullmatch(text):
             era, year, month, day = found.groups()
             number = int(year.replace("元", "1")) + (_ERAS[era[0]] if era else 0)
-            first = _day(number, int(month), 1)
-            return _day(number, first.month, int(day or calendar.monthrange(number, first.month)[1]))
+            if day:
+                return _day(number, int(month), int(day))
+            return (_day(number, int(month), 28) + timedelta(4)).replace(day=1) - timedelta(1)  # 月末
         if found := _PACKED.fullmatch(text):
             era, short, year, month, day = found.groups()
             return _day(_ERAS[era] + int(short) if era else int(year), int(month), int(day))

@@ -24,17 +24,18 @@ def read_delimited(
     name: str, opener: Opener, encoding: str | None, language: str | None, known: Callable[[str], bool]
 ) -> Grid:
     """`known` tells a header from other text, which is how the separator is chosen."""
-    size, sample = _survey(name, opener)
+    size, sample, ends_abruptly = _survey(name, opener)
     encoding = _named(encoding) if encoding else _detect(name, sample, language)
     with _open(opener, encoding, "replace") as text:
         head = text.read(2**16)
     separator = max(",\t;|", key=partial(_fit, head, known))
-    return Grid(name, partial(_chunks, name, opener, encoding, separator, size), separator=separator)
+    chunks = partial(_chunks, name, opener, encoding, separator, size)
+    return Grid(name, chunks, separator=separator, ends_abruptly=ends_abruptly)
 
 
-def _survey(name: str, opener: Opener) -> tuple[int, bytes]:
+def _survey(name: str, opener: Opener) -> tuple[int, bytes, bool]:
     """Checks the limits, and finds the lines that show the encoding, however far down they are."""
-    size, lines, sample = 0, 0, b""
+    size, lines, sample, end = 0, 0, b"", b""
     with opener() as file:
         while block := file.read(2**18):
             rest = file.readline(limits.LINE_BYTES + 1)
@@ -45,10 +46,10 @@ def _survey(name: str, opener: Opener) -> tuple[int, bytes]:
                 sample = block[: min(len(block), 2**14) // 2 * 2]
             elif not sample and not block.isascii():
                 sample = b"\n".join(islice((row for row in block.splitlines() if not row.isascii()), 200))
-            size += len(block)
+            size, end = size + len(block), block[-3:]
             lines += block.count(b"\n") or block.count(b"\r")
             limits.check(name, lines, limits.LINES, "lines")
-    return size, sample
+    return size, sample, not end.rstrip(b"\0\x1a").endswith((b"\n", b"\r"))
 
 
 def _detect(name: str, sample: bytes, language: str | None) -> str:
@@ -79,7 +80,7 @@ def _named(encoding: str) -> str:
     except LookupError, ValueError:
         raise InputError(
             f"--encoding {encoding!r} is not an encoding. Try utf-8, cp932, utf-16 or cp1252.",
-            f"--encoding {encoding!r} という文字コードはありません。utf-8、cp932、utf-16 などを指定してください。",
+            f"--encoding {encoding!r} は不明な文字コードです。utf-8 や cp932 を指定してください。",
         ) from None
     # What Windows calls Shift_JIS is cp932, which adds ㈱ and 髙.
     return "cp932" if codec == "shift_jis" else codec
@@ -145,5 +146,5 @@ def _malformed(name: str, line: int, error: csv.Error) -> InputError:
     return InputError(
         f'{name}, line {line}: a quotation mark (") is not closed, or text follows it. '
         "Correct the line, or export the file again.",
-        f'{name} {line}行目: 引用符（"）の対応が取れていません。この行を直すか、ファイルを出力し直してください。',
+        f'{name} {line}行目: 引用符（"）の対応が取れていません。この行を直すか、出力し直してください。',
     )

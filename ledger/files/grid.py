@@ -6,7 +6,7 @@ from itertools import batched
 from typing import Any, BinaryIO, NamedTuple
 
 # Small enough for a chunk's cells to stay in the processor's cache while each column is cleaned.
-CHUNK_ROWS = 2_000
+CHUNK_ROWS = 500
 
 # The columns into which statements that are not tables are read.
 STATEMENT_HEADER = (
@@ -30,6 +30,7 @@ class Grid:
     sheet: str | None = None
     hidden: bool = False
     separator: str | None = None
+    ends_abruptly: bool = False  # no line break closes the last row
 
     @property
     def name(self) -> str:

@@ -16,7 +16,7 @@ from .frame import quoted
 from .grid import Grid, is_blank
 from .kinds import READABLE, missing
 from .layout import Layout, built_in, key, named, plain
-from .words import FLAG_WORDS, TYPE_WORDS, fold
+from .words import DIRECTION_WORDS, FLAG_WORDS, TYPE_WORDS, fold
 
 _ROWS_ABOVE = 100  # titles and remarks that may stand above a header
 
@@ -163,7 +163,23 @@ def read_as(header: Header, layout: Layout, mapped: Mapping[str, str]) -> Readin
             positions[name] = at
     if layout.usual_names and layout.kind == "invoices":
         _drop_false_friends(header, positions, mapped)
+    if layout.usual_names and layout.kind == "deposits" and "direction" not in mapped:
+        _find_direction(header, positions)
     return Reading(header, layout, positions, mapped)
+
+
+def _find_direction(header: Header, positions: dict[str, int]) -> None:
+    """Where amounts have no sign, a column of any name that says debit or 出金 tells which go out."""
+    if "amount" not in positions or not positions.keys().isdisjoint(("direction", "withdrawal")):
+        return
+    amounts = (written(cell) for row in header.sample for cell in row[positions["amount"] :][:1])
+    if any(re.search("[-−▲△(]", amount) for amount in amounts):
+        return
+    outgoing = {word for word, plain in DIRECTION_WORDS.items() if plain == "withdrawal" and word != "d"}
+    for at in range(len(header.cells)):
+        if at != positions.get("payer") and not outgoing.isdisjoint(header.values(at)):
+            positions["direction"] = at
+            return
 
 
 def _drop_false_friends(header: Header, positions: dict[str, int], mapped: Mapping[str, str]) -> None:

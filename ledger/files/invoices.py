@@ -92,7 +92,7 @@ def _conflict(frame: Frame, at: int, first_line: int) -> InputError:
     name = next((it for it in ("id", "number") if it in source.positions and frame.cell(it, at)), None)
     amount = written(source.header[source.positions.get("amount", 0)])
     en = f"is also on line {first_line}, with another amount, customer, date or status. Correct one of them."
-    ja = f"は{first_line}行目にもあり、金額・取引先・日付・状態のいずれかが違います。どちらかを直してください。"
+    ja = f"は{first_line}行目にもあり、金額・取引先・日付・状態が一致しません。どちらかを直してください。"
     if "amount" in source.positions:
         en += (
             " If they are instalments, name their column with --map instalment=HEADER;"
@@ -122,7 +122,7 @@ class _Register:
         hashes = list(map(hash, said))
         self.places.append((keys, frame.lines))
         before = len(self.seen)
-        earlier = list(map(self.seen.setdefault, keys, hashes))
+        earlier = list(map(self.seen.setdefault, keys, hashes, strict=True))
         if len(self.seen) == before + len(keys):
             return
         # setdefault hands back the very object it was given, where the key was new.

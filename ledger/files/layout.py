@@ -1,7 +1,7 @@
 """Layouts: what one program calls its columns, and how it arranges its rows. They are TOML files."""
 
 import tomllib
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Literal
 
@@ -65,7 +65,7 @@ class Usual(Struct):
     hints: dict[Kind, list[str]]
 
 
-@cache
+@lru_cache(maxsize=4096)
 def key(header: str) -> str:
     """What two spellings of one header have in common."""
     return fold(split_header(header.replace("#", "no"))[0])
@@ -74,7 +74,7 @@ def key(header: str) -> str:
 @cache
 def usual() -> Usual:
     data = tomllib.loads((_FOLDER / "plain.toml").read_text("utf-8"))
-    return Usual(hints=data.pop("hints"), names=data)
+    return msgspec.convert({"hints": data.pop("hints"), "names": data}, Usual)
 
 
 @cache
@@ -94,7 +94,7 @@ def named(name: str) -> Layout:
     names = ", ".join(["plain", *(name for name, layout in built_in().items() if not layout.unreadable)])
     raise InputError(
         f"There is no layout {name!r}. --layout takes a .toml file or one of: {names}.",
-        f"レイアウト {name!r} はありません。--layout には .toml ファイルか次のいずれかを指定してください: {names}",
+        f"レイアウト {name!r} はありません。--layout には .toml か次の名前を指定します: {names}",
     )
 
 

@@ -25,7 +25,7 @@ _UNITS = {
 def past(where: str, limit: int, unit: str) -> LimitError:
     return LimitError(
         f"{where} is past the limit of {limit:,} {unit}. Split it, or remove what is not needed.",
-        f"{where} は上限（{limit:,} {_UNITS[unit]}）を超えています。分割するか、不要な部分を削除してください。",
+        f"{where} は上限（{limit:,} {_UNITS[unit]}）を超えています。分割するか、減らしてください。",
     )
 
 

@@ -3,7 +3,7 @@
 import io
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -12,7 +12,7 @@ from ...errors import InputError, LimitError
 from ..batch import Habits, ReadOptions, Table, Upload
 from . import limits
 from .cells import Bad, storable
-from .choice import UnrelatedError, checked, choose
+from .choice import NoSuchColumnError, UnrelatedError, checked, choose
 from .currencies import read_currency
 from .delimited import read_delimited
 from .grid import STATEMENT_HEADER, Grid, Opener, is_blank, of_rows
@@ -20,7 +20,6 @@ from .header import Finder, Header, Reading, read_as
 from .layout import Layout, Skip
 from .table import TableReader
 from .zengin import START, zengin_rows
-
 lazy from .camt import camt_rows
 lazy from .workbook import read_workbook
 
@@ -33,6 +32,19 @@ _ZENGIN = Layout("deposits", "zengin", usual_names=True, currency="JPY", era_dig
 _CAMT = Layout(
     "deposits", "camt", usual_names=True, skip=[Skip("booking", ["PDNG", "INFO", "FUTR"], "not booked")]
 )
+
+
+def read_files(files: Sequence[Path | Upload], options: ReadOptions, company: Habits) -> Iterator[Table]:
+    """The tables of several files. --map goes to those that have its columns, and one must."""
+    unfit: list[NoSuchColumnError] = []
+    for file in files:
+        try:
+            yield from read_file(file, options, company)
+        except NoSuchColumnError as error:
+            unfit.append(error)
+            if len(unfit) == len(files):
+                raise unfit[0] from None
+            yield from read_file(file, replace(options, columns={}), company)
 
 
 def read_file(file: Path | Upload, options: ReadOptions, company: Habits) -> Iterator[Table]:
@@ -51,7 +63,7 @@ def read_file(file: Path | Upload, options: ReadOptions, company: Habits) -> Ite
     elif _FOREIGN.match(start):
         raise InputError(
             f"{name} is not CSV, Excel, 全銀 or camt.053. Export it, or save it again, as CSV or .xlsx.",
-            f"{name} は CSV、Excel、全銀、camt.053 のいずれでもありません。CSV か .xlsx で保存し直してください。",
+            f"{name} は CSV、Excel、全銀、camt.053 ではありません。CSV か .xlsx で保存し直してください。",
         )
     else:
         grid = read_delimited(name, opener, options.encoding, company.language, finder.knows)
@@ -126,7 +138,7 @@ def _among(
         own = options if is_mapped or not any(mappable) else replace(options, columns={})
         try:
             reading = _sheet(grid, header, own, finder)
-        except LimitError:
+        except LimitError, NoSuchColumnError:
             raise
         except InputError as error:
             errors.append(error)

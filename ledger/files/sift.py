@@ -11,10 +11,10 @@ from .kinds import AMOUNTS, CODES, DATES
 from .layout import key
 
 _TOTAL = re.compile(
-    r"[\W_]*(?:(?:grand |sub[- ]?|report )?totals?(?: (?:for|of) .*| amount| due| outstanding|\s*[(:].*| [a-z]{3})?"
+    r"[\W_]*(?:(?:grand |sub[- ]?|report )?totals?"
+    r"(?: (?:for|of) .*| amount| due| outstanding|\s*[(:].*| [a-z]{3})?"
     r"|.* total|sum|summe|gesamt"
-    r"|.*(?:合\s*計|小\s*計|総\s*計|累\s*計|[\s月日分先別]計)(?:金?額)?(?:\s*[(（:：].*|\s*\d+件)?|計)[\W_]*",
-    re.IGNORECASE,
+    r"|.*(?:合\s*計|小\s*計|総\s*計|累\s*計|[\s月日分先別]計)(?:金?額)?(?:\s*[(（:：].*|\s*\d+件)?|計)[\W_]*"
 )
 _COUNT = re.compile(r"[全計]?\s*\d+\s*(?:件|invoices?|rows?|records?|items?)", re.IGNORECASE)
 _CODE = re.compile(r"[^\s:：※]*\d[^\s:：]*")
@@ -50,6 +50,18 @@ def squared(chunk: Chunk, source: Source, separator: str | None) -> list[list[An
                 '区切り文字を含む値は引用符（"）で囲んでください。',
             )
     return [row + [""] * (width - len(row)) for row in rows]
+
+
+def refuse_cut_off(chunk: Chunk, frame: Frame) -> None:
+    """For a file with no last line break: its one short row may have lost digits as well as cells."""
+    *above, last = map(len, chunk.rows)
+    is_record = len(frame) and frame.lines[-1] == chunk.lines[-1]
+    if chunk.done == 1 and is_record and above and last < min(above) == len(frame.source.header):
+        raise frame.source.error(
+            frame.lines[-1],
+            "the file ends in the middle of this row. Export or download it again.",
+            "ファイルがこの行の途中で終わっています。出力し直してください。",
+        )
 
 
 class Sifter:
@@ -137,4 +149,4 @@ def _reason(frame: Frame, at: int) -> str | None:
 
 
 def _is_total(cell: Any) -> bool:
-    return isinstance(cell, str) and len(cell) < 200 and bool(_TOTAL.fullmatch(cell.strip()))
+    return isinstance(cell, str) and len(cell) < 200 and bool(_TOTAL.fullmatch(cell.strip().lower()))

@@ -17,10 +17,8 @@ from .header import Reading
 from .invoices import invoice_batches
 from .kinds import AMOUNTS, DATES
 from .lines import Lines, fold_status
-from .sift import Sifter, squared
+from .sift import Sifter, refuse_cut_off, squared
 from .words import fold
-
-_JAPANESE = re.compile("[\u3040-\u30ff\u4e00-\u9fff\uff66-\uff9f]")
 
 
 class TableReader:
@@ -44,7 +42,7 @@ class TableReader:
         currencies = Currencies(
             options.currency or layout.currency,
             company.currency,
-            japanese=any(_JAPANESE.search(header.cells[at]) for at in reading.positions.values()),
+            japanese=any(_is_japanese(header.cells[at]) for at in reading.positions.values()),
             needed=layout.kind in ("invoices", "deposits"),
         )
         self.cleaner = Cleaner(self.source, dates, notation, currencies, layout.words)
@@ -136,7 +134,13 @@ class TableReader:
             case _:
                 pass
         cleaner.finish(frame)
+        if self.grid.ends_abruptly and chunk.rows:
+            refuse_cut_off(chunk, frame)
         return frame
+
+
+def _is_japanese(text: str) -> bool:
+    return any("\u3040" <= char <= "\u9fff" for char in fold(text))
 
 
 def _settle_payments(frame: Frame) -> None:

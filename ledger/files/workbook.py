@@ -39,7 +39,7 @@ def read_workbook(name: str, opener: Opener, only: str | None) -> list[Grid]:
                 names = ", ".join(repr(sheet.name) for sheet in sheets)
                 raise InputError(
                     f"{name} has no sheet {only!r}. --sheet takes one of: {names}.",
-                    f"{name} にシート {only!r} はありません。--sheet には次のいずれかを指定してください: {names}",
+                    f"{name} にシート {only!r} はありません。--sheet に指定できるシート: {names}",
                 )
             return [
                 Grid(
@@ -66,7 +66,7 @@ def _explained(name: str) -> Generator[None]:
     except BaseException as error:  # A damaged file can make calamine panic, which is no Exception.
         raise InputError(
             f"{name} is damaged, or is not a workbook. Unpack an archive first; save a workbook again.",
-            f"{name} は壊れているか、Excel ファイルではありません。ZIP は展開し、ブックは保存し直してください。",
+            f"{name} は壊れているか、Excel ファイルではありません。ZIP は展開し、ブックは再保存します。",
         ) from error
 
 
