@@ -33,14 +33,14 @@ class ReadOptions:
 
 @dataclass(frozen=True)
 class Batch:
-    """Some thousands of clean records of one kind, column by column.
+    """Some hundreds of clean records of one kind, column by column.
 
     Columns have the plain names; one that the file lacks is absent, and an empty cell is None.
     Amounts are ints as in `receivables.money`, dates are `date`s, `instalment` is an int, `disputed`
     a bool, and the rest is text. `type` and `status` hold the plain words (a payment's status is
     `paid` or `void`). Invoices and deposits always have `currency`. Line items are already one
     record per invoice, across all the batches of a table; totals and withdrawals are already dropped.
-    A negative deposit is the bank's reversal of one that is not in the same file.
+    A negative deposit is the bank's reversal of an earlier one.
     """
 
     kind: Kind

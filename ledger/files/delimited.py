@@ -26,8 +26,11 @@ def read_delimited(
     """`known` tells a header from other text, which is how the separator is chosen."""
     size, sample, ends_abruptly = _survey(name, opener)
     encoding = _named(encoding) if encoding else _detect(name, sample, language)
-    with _open(opener, encoding, "replace") as text:
-        head = text.read(2**16)
+    try:
+        with _open(opener, encoding, "replace") as text:
+            head = text.read(2**16)
+    except UnicodeError:
+        raise _undecodable(name, name) from None
     separator = max(",\t;|", key=partial(_fit, head, known))
     chunks = partial(_chunks, name, opener, encoding, separator, size)
     return Grid(name, chunks, separator=separator, ends_abruptly=ends_abruptly)
@@ -59,7 +62,8 @@ def _detect(name: str, sample: bytes, language: str | None) -> str:
     matches = from_bytes(
         sample, cp_isolation=["utf_8", "cp932", "cp1252", *wide], threshold=10, preemptive_behaviour=False
     )
-    usual = "cp932" if language == "ja" else "cp1252" if language else None
+    # Settles a near tie. Western accents come singly, and hardly ever as the bytes that start kana.
+    usual = "cp932" if language == "ja" or re.search(rb"[\x80-\xff]{2}|[\x81-\x83]", sample) else "cp1252"
     best = min(
         matches,
         key=lambda match: (

@@ -1,9 +1,5 @@
 """The money that came in, out of everything on a bank statement."""
 
-from collections.abc import Iterable, Iterator
-from itertools import chain
-
-from ..batch import Batch
 from .cells import Memo, written
 from .frame import Frame
 
@@ -15,7 +11,7 @@ def join_date(frame: Frame, days: Memo) -> None:
 
 
 def keep_deposits(frame: Frame) -> None:
-    """A deposit that the bank took back becomes a negative one."""
+    """A deposit that the bank took back becomes a negative one: its original may be in another file."""
     columns = frame.columns
     amounts = columns["amount"]
     _turn_corrections(frame)
@@ -44,44 +40,3 @@ def _turn_corrections(frame: Frame) -> None:
         was_deposit = frame.cell("direction", at) == "withdrawal"
         for name, value in ("direction", "deposit" if was_deposit else "withdrawal"), ("cancelled", True):
             frame.columns.setdefault(name, frame.column(name))[at] = value
-
-
-def deposit_batches(frames: Iterable[Frame]) -> Iterator[Batch]:
-    """Drops each reversal together with its deposit. One whose deposit is not here stays, negative."""
-    held: list[Frame] = []
-    for frame in frames:
-        if frame.columns.keys().isdisjoint(("withdrawal", "direction", "cancelled", "correction")):
-            yield frame.batch()
-        else:
-            frame.rows = ()
-            held.append(frame)
-    for frame, reversed_rows in zip(held, _reversed(held), strict=True):
-        frame.skip(dict.fromkeys(reversed_rows, "reversed"))
-        yield frame.batch()
-
-
-def _reversed(frames: list[Frame]) -> list[list[int]]:
-    found: list[list[int]] = [[] for _ in frames]
-    amounts = {-amount for amount in chain(*(frame.columns["amount"] for frame in frames)) if amount < 0}
-    rows = [
-        (frame.columns["date"][at], amount < 0, number, at)
-        for number, frame in enumerate(frames)
-        for at, amount in enumerate(frame.columns["amount"] if amounts else ())
-        if abs(amount) in amounts
-    ]
-    standing: dict[tuple[int, str], list[tuple[str, int, int]]] = {}
-    for _, is_reversal, number, at in sorted(rows):
-        amount, currency, payer = (
-            frames[number].columns[name][at] for name in ("amount", "currency", "payer")
-        )
-        deposits = standing.setdefault((abs(amount), currency), [])
-        if not is_reversal:
-            deposits.append((payer, number, at))
-        # A reversal may add a word to the payer's name, or name nobody.
-        elif fitting := [it for it in deposits if it[0] == payer] or [
-            it for it in deposits if (it[0] and it[0] in payer) or (not payer and len(deposits) == 1)
-        ]:
-            deposits.remove(fitting[-1])
-            found[number].append(at)
-            found[fitting[-1][1]].append(fitting[-1][2])
-    return found

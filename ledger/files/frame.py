@@ -25,7 +25,6 @@ SKIP_REASONS = {
     "expenses": "支出",
     "withdrawals": "出金",
     "no amount moved": "入出金なし",
-    "reversed": "取消・組戻し",
     "not booked": "未記帳",
     "empty notes": "空のメモ",
     "unread sheets": "読み取らなかったシート",

@@ -10,7 +10,7 @@ from .cells import written
 from .cleaner import Cleaner
 from .currencies import Currencies
 from .dates import Dates
-from .deposits import deposit_batches, join_date, keep_deposits
+from .deposits import join_date, keep_deposits
 from .frame import Frame, Source
 from .grid import Chunk, Grid, is_blank
 from .header import Reading
@@ -81,13 +81,9 @@ class TableReader:
 
     def _batches(self) -> Iterator[Batch]:
         frames = map(self._frame, map(self._without_skipped, self.grid.below(self.reading.header.line)))
-        match self.source.kind:
-            case "invoices":
-                return invoice_batches(frames, summed="line_amount" in self.source.positions)
-            case "deposits":
-                return deposit_batches(frames)
-            case _:
-                return map(Frame.batch, frames)
+        if self.source.kind == "invoices":
+            return invoice_batches(frames, summed="line_amount" in self.source.positions)
+        return map(Frame.batch, frames)
 
     def _is_continued(self, row: list[Any]) -> bool:
         return self.continues is not None and all(map(is_blank, row[self.continues : self.continues + 1]))

@@ -61,11 +61,9 @@ def test_two_equal_deposits_on_one_day_are_both_kept():
 
 
 @pytest.mark.parametrize("reversal", ["11000,5,振込,取消", "-11000,5,振込,"])
-def test_a_reversal_takes_back_one_deposit(reversal):
-    deposit, taken_back = "1,1,2026/9/29,,,11000,5,振込,,ﾔﾏﾀﾞ\n", f"1,2,2026/9/30,,,{reversal},ﾔﾏﾀﾞ\n"
-    result = read(BUSINESS + deposit * 2 + taken_back, "b.csv")
-    assert (result.of("amount", "memo"), result.skipped) == ([(11000, "振込")], {"reversed": 2})
-    assert read(BUSINESS + taken_back, "b.csv").of("payer", "amount") == [("ﾔﾏﾀﾞ", -11000)]
+def test_a_reversal_is_a_negative_deposit(reversal):
+    result = read(f"{BUSINESS}1,1,2026/9/29,,,11000,5,振込,,ﾔﾏﾀﾞ\n1,2,2026/9/30,,,{reversal},ﾔﾏﾀﾞ\n", "b.csv")
+    assert result.of("payer", "amount", "memo") == [("ﾔﾏﾀﾞ", 11000, "振込"), ("ﾔﾏﾀﾞ", -11000, "振込")]
 
 
 def test_dates_without_a_year_count_back_from_the_last_rows():
@@ -95,7 +93,7 @@ def test_zengin_movements_are_dated_in_reiwa_and_checked_against_the_trailer(end
     rows = [movement(11000, "ｶ)ｱｵﾊﾞ"), movement(500, "", 2, 14), movement(7, "ｲ"), movement(7, "ｲ", 2, 19)]
     account = [head, *rows, f"8{2:06}{11007:013}"]
     result = read(records(*account, *account, "9", end=end), "zengin.txt")
-    assert result.of("date", "payer", "amount", "memo") == [(DAY, "ｶ)ｱｵﾊﾞ", 11000, "振込")] * 2
+    assert result.of("date", "payer", "amount") == [(DAY, "ｶ)ｱｵﾊﾞ", 11000), (DAY, "ｲ", 7), (DAY, "ｲ", -7)] * 2
     assert "the trailer says 5" in refusal(records(head, *rows, f"8{2:06}{5:013}", "9", end=end))
     assert "ends before its trailer" in refusal(records(head, *rows, end=end))
 
@@ -103,7 +101,7 @@ def test_zengin_movements_are_dated_in_reiwa_and_checked_against_the_trailer(end
 def test_a_zengin_notice_honours_cancellations():
     rows = [notice(11000, "ｱ"), notice(300, "ｲ"), notice(300, "ｲ", "1")]
     content = records("1010" + "080930" * 3 + "0005", *rows, f"8{2:06}{11300:012}{1:06}{300:012}", "9")
-    assert read(content, "zengin.txt").of("date", "payer", "amount") == [(DAY, "ｱ", 11000)]
+    assert read(content, "zengin.txt").of("payer", "amount") == [("ｱ", 11000), ("ｲ", 300), ("ｲ", -300)]
 
 
 def entry(amount, side, *payers, status="BOOK", reversal="false"):
@@ -119,12 +117,16 @@ def test_camt_splits_a_batch_by_payer_and_honours_reversals():
     entries = [
         entry("30.000", "CRDT", ("A &amp; Co", "10.000"), ("B", 20)),
         entry(20, "DBIT", ("B", 20), reversal="true"),
-        entry(5, "CRDT", ("Our supplier's refusal", 5), reversal="true"),
+        entry(5, "CRDT", ("Supplier", 5), reversal="true"),
         entry(9, "CRDT", ("C", 9), status="PDNG"),
     ]
     result = read(f"<Document><BkToCstmrStmt><Stmt>{''.join(entries)}</Stmt></BkToCstmrStmt></Document>")
-    assert result.of("payer", "amount", "currency") == [("A & Co", 10, "EUR")]
-    assert result.skipped == {"reversed": 2, "withdrawals": 1, "not booked": 1}
+    assert result.of("payer", "amount", "currency") == [
+        ("A & Co", 10, "EUR"),
+        ("B", 20, "EUR"),
+        ("B", -20, "EUR"),
+    ]
+    assert result.skipped == {"withdrawals": 1, "not booked": 1}
 
 
 @pytest.mark.parametrize("body", ['<!DOCTYPE a [<!ENTITY b "c">]><a>&b;</a>', "<Document>", "<a/>"])

@@ -26,10 +26,18 @@ def test_japanese_names_are_intact_in_each_encoding(encoding, language):
 
 
 @pytest.mark.parametrize("language", [None, "en"])
-@pytest.mark.parametrize("name", ["Müller GmbH", "Café Noël", "Société Générale", "O’Neil", "Ångström AB"])
+@pytest.mark.parametrize(
+    "name", ["Müller GmbH", "Café Noël", "Société Générale", "O’Neil", "São Paulo", "Ångström AB"]
+)
 def test_western_names_are_intact_in_cp1252(name, language):
     content = f"number,customer,due_date,amount\n1,{name},2026-08-31,$5\n".encode("cp1252")
     assert read(content, company={"language": language}).of("customer") == [name]
+
+
+@pytest.mark.parametrize("name", ["東京電力", "林", "ﾕ)ｽｽﾞｷ", "株式会社サンプル"])
+def test_one_japanese_name_in_an_english_companys_cp932_file_is_intact(name):
+    content = f"number,customer,due_date,amount\n1,{name},2026-08-31,$5\n".encode("cp932")
+    assert read(content, company={"language": "en"}).of("customer") == [name]
 
 
 def test_the_encoding_may_first_show_far_down():
@@ -42,6 +50,7 @@ def test_a_given_encoding_is_used_and_a_wrong_one_is_named():
     assert read((HEADER + ROWS).encode("euc_jp"), encoding="EUC-JP") == read(HEADER + ROWS)
     assert "--encoding" in refusal((HEADER + ROWS).encode("euc_jp"))
     assert "line 1" in refusal((HEADER + ROWS).encode("cp932"), encoding="utf-8")
+    assert "cannot be decoded" in refusal(HEADER + ROWS, encoding="utf-32")
     assert "not an encoding" in refusal(HEADER + ROWS, encoding="zip")
 
 
