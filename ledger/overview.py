@@ -23,6 +23,7 @@ class Overview:
         self._spellings: dict[tuple[str, str, Any], set[str]] = defaultdict(set)
         self._named = self._name_customers()
         self.has_invoices = bool(self._named)
+        self.has_ids = all(id for _, id, _, _ in self._named)  # of customers, on every invoice
         self.paying: dict[Kind, Select] = {}  # of payments and credits, those that have rows
         self.has_one_currency = True
         self._paid_days: list[date] = []
@@ -60,7 +61,9 @@ class Overview:
         if "carried_forward" in invoices:
             amount, is_number = invoices.number("carried_forward"), invoices.is_number("carried_forward")
             carries = f"coalesce({amount} <> 0, FALSE) OR NOT ({is_number})"
-        texts = ", ".join(map(invoices.text, names))
+        texts = ", ".join(
+            invoices.exact(name) if name == "customer_id" else invoices.text(name) for name in names
+        )
         rows = self.reader.rows(f"SELECT DISTINCT {texts}, {carries} FROM {invoices.source}")
         if not rows:
             return []
@@ -72,9 +75,11 @@ class Overview:
 
     def _learn_partial(self, statuses: set[str | None]) -> None:
         """Some words for open, such as "part paid", mean that a paid date is not the end of it."""
-        rows = [(status, date(2000, 1, 1)) for status in statuses]
-        kept = self.invoices.clean(["status", "paid_date"], rows).get("paid_date") or [None] * len(rows)
-        partial = {status or "" for (status, _), day in zip(rows, kept, strict=True) if day is None}
+        rows = [(status, date(2000, 1, 1), "USD") for status in statuses]
+        kept = self.invoices.clean(["status", "paid_date", "currency"], rows).get("paid_date") or [
+            None
+        ] * len(rows)
+        partial = {status or "" for (status, *_), day in zip(rows, kept, strict=True) if day is None}
         self._spellings["invoices", "status", "partial"] = partial
 
     def _survey_payments(self, kind: Kind) -> None:
@@ -84,7 +89,9 @@ class Overview:
         chosen = [f"min({select['date']})", f"max({select['date']})", *map(select.text, names), "count(*)"]
         rows = self.reader.rows(f"SELECT {', '.join(chosen)} FROM {select.source} {grouping}")
         rows = [row for row in rows if row[-1]]
-        plain = self._learn(kind, names, [row[2:-1] for row in rows]) if names and rows else {}
+        if not rows:
+            return
+        plain = self._learn(kind, names, [row[2:-1] for row in rows])
         for row, status in zip(rows, plain.get("status") or [None] * len(rows), strict=True):
             if status != "void":
                 self.paying[kind] = select

@@ -128,16 +128,18 @@ class Prefilter:
         if self.summary.variants:
             varies = self.overview.says(invoices, "customer", self.summary.variants)
             whose = f"CASE WHEN {varies} THEN '' ELSE {whose} END"
+        elif self.overview.has_ids:
+            whose = invoices.exact("customer_id")
         due = invoices.day("due_date")
-        alike = reader.rows(f"""SELECT {invoices["amount"]}, {due}, {whose} FROM {invoices.source}
+        alike = reader.rows(f"""SELECT {due}, {invoices["amount"]}, {whose} FROM {invoices.source}
             GROUP BY 1, 2, 3 HAVING count(*) > 1""")
-        days = {day for _, day, _ in alike if day is not None}
-        return f"({reader.among(due, days)} AND {reader.among(whose, {row[2] for row in alike})})"
+        days, customers = ({row[at] for row in alike} - {None} for at in (0, 2))
+        return f"({reader.among(due, days)} AND {reader.among(whose, customers)})"
 
     def _read(self, conditions: list[str], joins: str) -> tuple[list[Invoice], list[Payment]]:
         """Those invoices, any that a payment on them might be meant for, and all their payments."""
         invoices, reader = self.invoices, self.reader
-        loose = {kind: self._loose(kind) for kind in self.overview.paying}
+        loose: dict[Kind, list[tuple[Any, ...]]] = {kind: self._loose(kind) for kind in self.overview.paying}
         named = {
             reference
             for kind, rows in loose.items()

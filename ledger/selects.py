@@ -78,7 +78,7 @@ class Select:
             f"SELECT {column} = {as_number} AND {column} = {as_text} FROM {self.table} WHERE {either} LIMIT 1"
         )
         converts = self.reader.rows(probe) == [(1,)]
-        return f"{column} = {as_number} AND {exact}" if converts else either
+        return f"{column} = {as_number} COLLATE BINARY" if converts else either
 
     @property
     def table(self) -> str:
@@ -110,6 +110,12 @@ class Select:
 
     def text(self, name: str) -> str:
         return self.reader.text(self[name])
+
+    def exact(self, name: str) -> str:
+        """As `text`, but left in its own type where that compares exactly, which is much quicker."""
+        if self.types.get(name) in ("integer", "uuid"):
+            return self[name]
+        return self.reader.key(self[name]) if self.reader.is_sqlite else self.text(name)
 
     def moment(self, name: str) -> str:
         return f"nullif({self[name]}, '')" if self.reader.is_sqlite else self[name]

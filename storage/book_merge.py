@@ -74,9 +74,8 @@ class Merge:
         sql.run("CREATE INDEX pairs_by_seq ON pairs (seq)")
         sql.run("CREATE INDEX pairs_by_pk ON pairs (pk)")
         pair(stage)
-        met = (
-            f"SELECT DISTINCT t.import_id FROM pairs CROSS JOIN {stage.table.name} AS t WHERE t.pk = pairs.pk"
-        )
+        met = f"""SELECT DISTINCT t.import_id FROM pairs CROSS JOIN {stage.table.name} AS t
+            WHERE t.pk = pairs.pk AND {sql.mine("t")}"""
         self.builds_on.update(id for (id,) in sql.rows(met))
         counts.changed = sum(self._correct(stage, start) for start in range(0, staged, _AT_ONCE))
         condition = superseded(stage)
@@ -121,7 +120,7 @@ class Merge:
             SELECT {", ".join([*(f"t.{name}" for name in names), *given.values()])}
             FROM {stage.name} AS s CROSS JOIN pairs CROSS JOIN {stage.table.name} AS t
             WHERE s.seq > {start} AND s.seq <= {start + _AT_ONCE} AND pairs.seq = s.seq AND t.pk = pairs.pk
-            AND ({differs})
+            AND {self.sql.mine("t")} AND ({differs})
         """)
         before: list[Record] = []
         after: list[Record] = []
@@ -165,7 +164,9 @@ class Merge:
                 if old["import_id"] != self.id
             ),
         )
-        self.sql.delete(table.name, [old["pk"] for old in before])
+        self.sql.delete(
+            f"{table.name} WHERE {self.sql.mine(table.name)}", "pk", [old["pk"] for old in before]
+        )
         put(self.sql, table, [{**new, "import_id": self.id, "settled_on": None} for new in after])
 
     def _check_currencies(self) -> None:

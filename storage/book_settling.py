@@ -77,7 +77,7 @@ def settle(sql: Sql, which: str) -> None:
         UPDATE book_invoices SET settled_on = fresh.settled_on, undated = fresh.undated
         FROM (SELECT * FROM ({fresh}) AS every
             WHERE settled_on IS DISTINCT FROM was OR undated IS DISTINCT FROM was_undated) AS fresh
-        WHERE book_invoices.pk = fresh.pk
+        WHERE book_invoices.pk = fresh.pk AND {sql.mine("book_invoices")}
     """)
 
 

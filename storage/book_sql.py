@@ -29,13 +29,17 @@ class Sql:
 
     def rows(self, statement: str, **values: Any) -> list[Values]:
         with self.run(statement, **values) as result:
-            return cast("list[Values]", result.cursor.fetchall())
+            return cast("Any", result.cursor).fetchall()
 
     def value(self, statement: str, **values: Any) -> Any:
         return self.run(statement, **values).scalar()
 
     def exists(self, source: str, **values: Any) -> bool:
         return bool(self.rows(f"SELECT 1 FROM {source} LIMIT 1", **values))
+
+    def mine(self, table: str) -> str:
+        """The company's condition, for rows found by their `pk`. The + keeps SQLite to that key."""
+        return f"{'+' if self.is_sqlite else ''}{table}.company = :company"
 
     def listed(self, name: str, kind: str = "text") -> str:
         """A subquery over a bound JSON array."""
@@ -52,10 +56,11 @@ class Sql:
             for row in rows:
                 copy.write_row(row)
 
-    def delete(self, table: str, keys: Sequence[int], column: str = "pk") -> None:
+    def delete(self, rows: str, column: str, keys: Sequence[int]) -> None:
+        """`rows` is a table and a WHERE clause."""
         if keys:
             among = self.listed("keys", "bigint")
-            self.run(f"DELETE FROM {table} WHERE {column} IN {among}", keys=str(list(keys)))
+            self.run(f"DELETE FROM {rows} AND {column} IN {among}", keys=str(list(keys)))
 
 
 @contextmanager

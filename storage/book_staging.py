@@ -101,6 +101,6 @@ class Stage:
                     "どちらかを修正または削除してください。",
                 )
             repeats.append(other[2])
-        self.sql.delete(self.name, repeats, "seq")
+        self.sql.delete(f"{self.name} WHERE TRUE", "seq", repeats)
         self.size -= len(repeats)
         return len(repeats)

@@ -38,7 +38,7 @@ def summarize(
     directory = Directory(customers)
     keys = {pair: directory.key(*pair) for pair in pairs}
     currencies = sorted({currency for _, _, currency, _ in named})
-    billed = {keys[row[:2]]: row[2] for row in sorted(named, key=lambda row: row[2], reverse=True)}
+    billed = {keys[row[0], row[1]]: row[2] for row in sorted(named, key=lambda row: row[2], reverse=True)}
     carriers = {keys[name, id] for name, id, _, carried in named if carried}
     spellings = Counter(key for key, _ in {(key, id or name) for (name, id), key in keys.items()})
     spans = [

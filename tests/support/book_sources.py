@@ -203,7 +203,8 @@ class _Style:
         paid = self.dice.choice([amount] * 6 + [0, 0, amount - 500, amount + 100])
         day = min(TODAY, invoice["issue_date"] + timedelta(self.dice.randint(-5, 80)))
         said = {"paid": paid, "balance": amount - paid, "paid_date": day if paid else None}
-        said["status"] = invoice.get("status", "paid" if paid >= amount else "open")
+        short = self.dice.choice(("open", "Partially paid"))
+        said["status"] = invoice.get("status", "paid" if paid >= amount else short)
         if amount == invoice["amount"] and self.sometimes(0.8):
             invoice |= {name: said[name] for name in self.states}
         if not (paid and self.has_payments and self.sometimes(0.9)):
