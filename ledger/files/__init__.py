@@ -3,6 +3,7 @@
 from ..batch import Habits, Table
 from .cleaner import clean_rows
 from .frame import SKIP_REASONS
+from .header import HeaderError
 from .kinds import COLUMNS, OPTIONAL, REQUIRED, missing
 from .reader import read_file, read_files
 from .words import PAYMENT_STATUS_WORDS, STATUS_WORDS, TYPE_WORDS
@@ -16,6 +17,7 @@ __all__ = [
     "STATUS_WORDS",
     "TYPE_WORDS",
     "Habits",
+    "HeaderError",
     "Table",
     "clean_rows",
     "missing",

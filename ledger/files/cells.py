@@ -152,6 +152,10 @@ class Texts(Memo):
         try:
             texts = list(map(str.strip, cells))
         except TypeError:
+            # Excel holds every number as a float.
+            cells = [
+                int(it) if type(it) is float and it.is_integer() and abs(it) < 1e15 else it for it in cells
+            ]
             if not {kind.__name__ for kind in set(map(type, cells))} <= {"str", "int", "UUID", "NoneType"}:
                 return super().__call__(cells)
             texts = ["" if cell is None else str(cell).strip() for cell in cells]

@@ -10,18 +10,18 @@ from ...receivables.books import Kind
 from ..batch import ReadOptions
 from .frame import quoted
 from .grid import Grid
-from .header import Finder, Header, Reading, read_as
+from .header import Finder, Header, HeaderError, Reading, read_as
 from .kinds import AMOUNTS, READABLE
 from .layout import Layout, key, plain, usual
 
 _SCALED = re.compile(r"[千万]円|in thousands|\(000s?\)|\bcents\b|_cents", re.IGNORECASE)
 
 
-class UnrelatedError(InputError):
+class UnrelatedError(HeaderError):
     """The table has little of any kind's columns, as a workbook's cover sheet has."""
 
 
-class NoSuchColumnError(InputError):
+class NoSuchColumnError(HeaderError):
     """--map names a header that the table does not have."""
 
 
@@ -49,7 +49,7 @@ def _layouts(header: Header, options: ReadOptions, finder: Finder, is_mapped: bo
         return [plain(kind) for kind in READABLE if options.kind in (None, kind)]
     if layout.unreadable:
         error = header.error(layout.advice.get("en", "it cannot be read."), layout.advice.get("ja", ""))
-        raise UnrelatedError(str(error), error.ja)
+        raise error.recast(UnrelatedError)
     return [layout]
 
 
@@ -67,7 +67,7 @@ def _mapped(header: Header, options: ReadOptions, finder: Finder) -> dict[str, s
                 f"--map {name}={text} names no column. The columns are {header.listed()}.",
                 f"--map {name}={text} の列が見つかりません。列は {header.listed()} です。",
             )
-            raise NoSuchColumnError(str(error), error.ja)
+            raise error.recast(NoSuchColumnError)
     return mapped
 
 
@@ -117,7 +117,7 @@ def _likeliest(grid: Grid, header: Header, readings: Mapping[Kind, Reading]) -> 
     )
     error = _missing(nearest) if nearest.missing else _which(header, list(readings))
     is_near = len(nearest.positions) > 2 or _hinted([grid.sheet or ""]) - {"notes", "customers"}
-    raise error if is_near else UnrelatedError(str(error), error.ja)
+    raise error if is_near else error.recast(UnrelatedError)
 
 
 def _invoices_unless_named_otherwise(reading: Reading, hinted: set[Kind], whole: list[Kind]) -> Reading:
@@ -137,7 +137,7 @@ def _by_columns(header: Header, readings: Mapping[Kind, Reading], whole: list[Ki
     reading = readings[whole[0]]
     if reading.kind == "customers" and len(reading.positions) < min(2, sum(map(bool, header.cells))):
         error = _which(header, list(readings))
-        raise UnrelatedError(str(error), error.ja)
+        raise error.recast(UnrelatedError)
     if reading.kind not in ("payments", "credits"):
         return reading
     # Invoices that lack a due date look just like payments, unless a header says otherwise.
@@ -148,7 +148,7 @@ def _by_columns(header: Header, readings: Mapping[Kind, Reading], whole: list[Ki
     raise _which(header, [*whole, "invoices"])
 
 
-def _which(header: Header, kinds: list[Kind]) -> InputError:
+def _which(header: Header, kinds: list[Kind]) -> HeaderError:
     choices, columns = " / ".join(f"--kind {kind}" for kind in kinds), header.listed()
     return header.error(
         f"the columns {columns} and the name do not show what the rows are. Give one of: {choices}.",
@@ -156,12 +156,13 @@ def _which(header: Header, kinds: list[Kind]) -> InputError:
     )
 
 
-def _missing(reading: Reading) -> InputError:
+def _missing(reading: Reading) -> HeaderError:
     header, kind, advice = reading.header, reading.kind, reading.layout.advice
     absent = ", ".join(" or ".join(choice) for choice in reading.missing)
-    read = ", ".join(f"{name}={quoted(header.cells[at])}" for name, at in reading.positions.items())
+    columns = {name: header.cells[at] for name, at in reading.positions.items()}
+    read = ", ".join(f"{name}={quoted(text)}" for name, text in columns.items())
     maps = " ".join(f"--map {choice[0]}=HEADER" for choice in reading.missing)
-    return header.error(
+    error = header.error(
         f"as {kind}, it lacks {absent}. Its columns are {header.listed()}; understood: {read or 'none'}. "
         f"Name what is missing with {maps}, or check --kind, --layout and --encoding."
         f" {advice.get('en', '')}".rstrip(),
@@ -169,6 +170,8 @@ def _missing(reading: Reading) -> InputError:
         f"読み取れた列: {read or 'なし'}。{maps.replace('HEADER', '列名')} で指定するか、"
         f"--kind、--layout、--encoding を確認してください。{advice.get('ja', '')}",
     )
+    error.kind, error.read = kind, columns
+    return error
 
 
 def checked(reading: Reading) -> Reading:

@@ -32,6 +32,7 @@ def read_delimited(
     except UnicodeError:
         raise _undecodable(name, name) from None
     separator = max(",\t;|", key=partial(_fit, head, known))
+    limits.check(name, _LINE_END.split(head, 1)[0].count(separator) + 1, limits.COLUMNS, "columns")
     chunks = partial(_chunks, name, opener, encoding, separator, size)
     return Grid(name, chunks, separator=separator, ends_abruptly=ends_abruptly)
 

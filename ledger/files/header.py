@@ -21,6 +21,20 @@ from .words import DIRECTION_WORDS, FLAG_WORDS, TYPE_WORDS, fold
 _ROWS_ABOVE = 100  # titles and remarks that may stand above a header
 
 
+class HeaderError(InputError):
+    """A table's columns cannot be read as they are. It holds what a form needs to ask about them."""
+
+    header: tuple[str, ...] = ()
+    kind: Kind | None = None  # the nearest, where columns are missing
+    read: Mapping[str, str] = frozendict()  # plain column: header, as far as they were understood
+
+    def recast[E: HeaderError](self, cls: type[E], en: str = "", ja: str = "") -> E:
+        """The same error as another class, with these words added."""
+        error = cls(f"{self}{en}", f"{self.say('ja')}{ja}")
+        error.header, error.kind, error.read = self.header, self.kind, self.read
+        return error
+
+
 @dataclass(frozen=True)
 class Header:
     name: str  # of its table
@@ -53,9 +67,11 @@ class Header:
         shown = [quoted(cell) for cell in self.cells if cell]
         return ", ".join(shown[:50]) + (", …" if len(shown) > 50 else "")
 
-    def error(self, en: str, ja: str) -> InputError:
+    def error(self, en: str, ja: str) -> HeaderError:
         line = self.line or 1
-        return InputError(f"{self.name}, line {line}: {en}", f"{self.name} {line}行目: {ja}")
+        error = HeaderError(f"{self.name}, line {line}: {en}", f"{self.name} {line}行目: {ja}")
+        error.header = tuple(self.cells)
+        return error
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from ...errors import InputError, LimitError
+from ...errors import InputError
 from ..batch import Habits, ReadOptions, Table, Upload
 from . import limits
 from .cells import Bad, storable
@@ -16,7 +16,7 @@ from .choice import NoSuchColumnError, UnrelatedError, checked, choose
 from .currencies import read_currency
 from .delimited import read_delimited
 from .grid import STATEMENT_HEADER, Grid, Opener, is_blank, of_rows
-from .header import Finder, Header, Reading, read_as
+from .header import Finder, Header, HeaderError, Reading, read_as
 from .layout import Layout, Skip
 from .table import TableReader
 from .zengin import START, zengin_rows
@@ -133,27 +133,26 @@ def _among(
     """--map goes to the sheets that have its columns. --kind picks sheets, and settles the doubtful ones."""
     mappable = [all(header.find(text) for text in options.columns.values() if text) for _, header in headers]
     readings: list[tuple[Grid, Reading]] = []
-    errors: list[InputError] = []
+    errors: list[HeaderError] = []
     for (grid, header), is_mapped in zip(headers, mappable, strict=True):
         own = options if is_mapped or not any(mappable) else replace(options, columns={})
         try:
             reading = _sheet(grid, header, own, finder)
-        except LimitError, NoSuchColumnError:
+        except NoSuchColumnError:
             raise
-        except InputError as error:
+        except HeaderError as error:
             errors.append(error)
         else:
             readings += [(grid, reading)] if options.kind in (None, reading.kind) else []
     # A sheet that is nearly books stops the import: leaving out its rows would give wrong totals.
     stopping = [error for error in errors if not isinstance(error, UnrelatedError)]
     if stopping or (headers and not readings):
-        first = next(iter(stopping or errors), None)
-        en = str(first or f"{headers[0][0].file} has no sheet of {options.kind}.")
-        ja = first.say("ja") if first else f"{headers[0][0].file} に {options.kind} のシートがありません。"
-        names = ", ".join(repr(grid.sheet) for grid, _ in headers)
-        raise InputError(
-            f"{en} To read one sheet alone, give --sheet and one of: {names}.",
-            f"{ja} 1つのシートだけを読むには --sheet で指定してください: {names}",
+        file, names = headers[0][0].file, ", ".join(repr(grid.sheet) for grid, _ in headers)
+        none = HeaderError(f"{file} has no {options.kind}.", f"{file} に {options.kind} はありません。")
+        raise next(iter(stopping or errors), none).recast(
+            HeaderError,
+            f" To read one sheet alone, give --sheet and one of: {names}.",
+            f" 1つのシートだけを読むには --sheet で指定してください: {names}",
         )
     return readings
 

@@ -22,8 +22,8 @@ from ...errors import InputError
 from . import limits
 from .grid import CHUNK_ROWS, Chunk, Grid, Opener
 
-_FAR_COLUMN = re.compile(rb' r="([A-Z]{2,7})\d+"[^>/]*>')
-_FILLED_ROW = re.compile(rb'(?s:.*) r="[A-Z]+(\d{1,10})"[^>/]*>')
+_FAR_COLUMN = re.compile(rb' r="([A-Z]{2,7})\d+"[^>/]{0,99}>')
+_FILLED_ROW = re.compile(rb'(?s:.*) r="[A-Z]+(\d{1,10})"[^>/]{0,99}>')
 
 
 def read_workbook(name: str, opener: Opener, only: str | None) -> list[Grid]:

@@ -6,7 +6,7 @@ from datetime import date
 import pytest
 from duegraph.errors import InputError, LimitError
 from duegraph.ledger.batch import Habits, ReadOptions, Upload
-from duegraph.ledger.files import limits, read_files
+from duegraph.ledger.files import HeaderError, limits, read_files
 from saved_files import read, refusal, workbook
 
 HEADER = "請求書番号,取引先,支払期限,金額\n"
@@ -191,6 +191,13 @@ def test_unknown_columns_are_listed_then_mapped_then_remembered():
     assert "have no column 'nummer'" in refusal(text, columns={"nummer": "Beleg"})
 
 
+def test_an_error_about_columns_holds_what_a_form_needs():
+    with pytest.raises(HeaderError) as caught:
+        read(workbook(表紙=[["9月度"]], 請求=[["番号", "相手", "支払期限", "金額"]]))
+    assert (caught.value.header, caught.value.kind) == (("番号", "相手", "支払期限", "金額"), "invoices")
+    assert caught.value.read == {"number": "番号", "due_date": "支払期限", "amount": "金額"}
+
+
 def test_two_columns_of_one_name_need_a_choice():
     text = "番号,取引先,支払期限,金額,金額\n1,A,2026/8/31,100,110"
     assert "--map amount=#4 / --map amount=#5" in refusal(text)
@@ -267,6 +274,10 @@ def test_a_sheet_may_start_anywhere_and_merge_a_customers_cells():
     result = read(workbook(fill, S=[]), "b.xlsx")
     assert result.of("number", "customer") == [("1001", "青葉商事"), ("1002", "青葉商事")]
     assert result.lines == [5, 6]
+
+
+def test_a_number_too_long_for_excel_is_refused():
+    assert "what a spreadsheet left" in refusal(workbook(S=[SHEET[0], [2520018000000073144, *SHEET[1][1:]]]))
 
 
 def test_a_formula_error_is_not_an_empty_cell():
