@@ -4,7 +4,7 @@
 
 The bare import checks nothing, converts only the amount, and neither merges nor settles. Both have the
 same page cache. Each measurement is a process of its own, so that its peak memory is its own; times are
-CPU seconds and leave out start-up.
+CPU seconds without start-up, the better of two taken in turns.
 """
 
 import csv
@@ -71,7 +71,7 @@ def write_workbook(path, size):
 
 def bare(company, files):
     with sqlite3.connect(company.database.url.database) as connection:
-        connection.execute("PRAGMA cache_size = -131072")
+        connection.execute("PRAGMA cache_size = -65536")
         for path in files:
             with path.open(encoding="utf-8", newline="") as file:
                 rows = csv.reader(file)
@@ -97,17 +97,25 @@ def timed(work, database, files):
     return time.process_time() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
 
 
+def show(label, measured, against=None, name=""):
+    ratio = f"{measured[0] / against[0]:.2f}× {name} ({against[0]:.2f} s)" if against else ""
+    print(f"| {label} | {measured[0]:.2f} | {ratio} | {measured[1]:.0f} |", flush=True)
+
+
 def main(size):
     with TemporaryDirectory() as name, ProcessPoolExecutor(1, max_tasks_per_child=1) as pool:
         folder = Path(name)
 
-        def measure(work, database, *files):
-            return pool.submit(timed, work, folder / database, [folder / file for file in files]).result()
+        def best(*jobs):
+            """Each job is some work, a database and files. A database named "new" starts empty."""
+            rounds = [list(map(measure, jobs)) for _ in range(2)]
+            return [min(tries) for tries in zip(*rounds, strict=True)]
 
-        def row(label, measured, against=None, of="bare"):
-            ratio = f"{measured[0] / against[0]:.2f}× {of} ({against[0]:.2f} s)" if against else ""
-            print(f"| {label} | {measured[0]:.2f} | {ratio} | {measured[1]:.0f} |", flush=True)
-            return measured
+        def measure(job):
+            work, database, *files = job
+            if database == "new":
+                (folder / database).unlink(missing_ok=True)
+            return pool.submit(timed, work, folder / database, [folder / file for file in files]).result()
 
         tenth = size // 10
         pool.submit(write_files, folder / "all", size).result()
@@ -115,17 +123,19 @@ def main(size):
         pool.submit(write_workbook, folder / "tenth/invoices.xlsx", tenth).result()
         one, both = ["all/invoices.csv"], ["all/invoices.csv", "all/payments.csv"]
         print("| Import | Seconds | Against | Peak MB |\n|---|---:|---|---:|")
-        first = row(f"{size:,} invoices", measure(ours, "a.db", *one), measure(bare, "b.db", *one))
-        small = measure(ours, "c.db", "tenth/invoices.csv")
-        row("ten times the rows", first, small, f"{tenth:,} invoices")
-        row("the same file again", measure(ours, "a.db", *one), first, "the first time")
-        row(f"{tenth:,} invoices in Excel", measure(ours, "d.db", "tenth/invoices.xlsx"), small, "CSV")
-        row(
-            f"{size:,} invoices and their payments",
-            measure(ours, "e.db", *both),
-            measure(bare, "f.db", *both),
+        small, excel, plain, first = best(
+            *((ours, "new", f"tenth/invoices.{suffix}") for suffix in ("csv", "xlsx")),
+            *((work, "new", *one) for work in (bare, ours)),
         )
-        row("a search of those books", measure(search, "e.db"))
+        (folder / "new").rename(folder / "invoices")
+        show(f"{size:,} invoices", first, plain, "bare")
+        show("ten times the rows", first, small, f"{tenth:,} invoices")
+        show(f"{tenth:,} invoices in Excel", excel, small, "CSV")
+        show("the same file again", *best((ours, "invoices", *one)), first, "the first time")
+        plain, paid = best(*((work, "new", *both) for work in (bare, ours)))
+        show(f"{size:,} invoices and their payments", paid, plain, "bare")
+        (folder / "new").rename(folder / "paid")
+        show("a search of those books", *best((search, "paid")))
 
 
 if __name__ == "__main__":

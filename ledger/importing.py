@@ -1,7 +1,7 @@
 """Taking files into a company's books, all or nothing, and taking them out again."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from datetime import date
 from pathlib import Path
@@ -20,7 +20,7 @@ from ..storage.book_staging import Stage
 from ..storage.company import Company
 from ..storage.imports import ImportLog
 from .batch import Batch, Habits, ReadOptions, Table, Upload
-from .files import read_file
+from .files import read_files
 
 Progress = Callable[[str, float], None]
 
@@ -106,13 +106,6 @@ def habits(company: Company, policy: Policy, today: date) -> Habits:
     return Habits(policy.language, currency, today, policy.time_zone, remembered)
 
 
-def read_files(files: Sequence[Path | Upload], options: ReadOptions, known: Habits) -> Iterator[Table]:
-    if not files:
-        raise InputError("Name at least one file.", "ファイルを1つ以上指定してください。")
-    for file in files:
-        yield from read_file(file, options, known)
-
-
 def import_tables(
     company: Company,
     tables: Iterable[Table],
@@ -133,6 +126,8 @@ def import_tables(
             parts |= _stage(merge, table, progress)
             if given and (used := {name: table.columns[name] for name in given if name in table.columns}):
                 maps[table.signature] = {**log.remembered().get(table.signature, {}), **used}
+        if not parts:
+            raise InputError("Name at least one file.", "ファイルを1つ以上指定してください。")
         if open_items and all(stage.kind != "invoices" for stage in parts):
             raise InputError(
                 "--open-items needs a file of invoices: it declares that list complete.",

@@ -13,7 +13,8 @@ from ..storage.company import Company
 from ..storage.database import Database
 from ..storage.tables import companies
 from .batch import Batch, Habits, ReadOptions, Upload
-from .importing import ImportResult, import_batches, import_tables, read_files
+from .files import read_files
+from .importing import ImportResult, import_batches, import_tables
 from .source import Source
 from .stored import StoredLedger
 

@@ -56,7 +56,7 @@ class Merge:
         if self.open_items and "invoices" in kinds:
             self._close_absent()
         sql.run("DROP TABLE met")
-        if written or self.closed:
+        if written or self.open_items:
             summary = book_summary.refresh(sql)
             raise_doubts(sql, summary)
             if len(summary.currencies) > 1 and "invoices" in kinds:
@@ -92,7 +92,7 @@ class Merge:
         values = {name: stage.value(name) for name in stage.fields}
         if stage.table is book_tables.payments:
             values["credit"] = "TRUE" if stage.kind == "credits" else "FALSE"
-        if stage.kind == "deposits":
+        if "first_id" in stage.table.c:
             values["first_id"] = "s.id"
         names = list(values)
         chosen = ", ".join(f"{value} AS {name}" for name, value in values.items())
@@ -135,6 +135,7 @@ class Merge:
         return len(after)
 
     def _close_absent(self) -> None:
+        settle(self.sql, f"settled_on = {OPEN}")  # some are paid, and were only kept open in doubt
         absent = self._stored(
             book_tables.invoices,
             f"""t.import_id <> {self.id} AND t.status = 'open' AND t.type IN ('invoice', 'credit')

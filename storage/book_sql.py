@@ -3,6 +3,7 @@
 import re
 from collections.abc import Generator, Iterable, Sequence
 from contextlib import contextmanager
+from itertools import batched, chain
 from typing import Any, cast
 
 from sqlalchemy import Connection, CursorResult
@@ -10,7 +11,8 @@ from sqlalchemy import Connection, CursorResult
 from .company import Company
 
 Values = tuple[Any, ...]
-_PAGE_CACHE_KIB = 128 * 1024
+_PAGE_CACHE_KIB = 64 * 1024
+_ROWS_AT_ONCE = 200
 _LARGE = 1000
 
 
@@ -50,7 +52,11 @@ class Sql:
         driver: Any = self.connection.connection.driver_connection
         target = f"{table} ({', '.join(names)})"
         if self.is_sqlite:
-            driver.executemany(f"INSERT INTO {target} VALUES ({', '.join('?' * len(names))})", rows)
+            # Many rows to a statement take half the time of `executemany`.
+            marks = f"({', '.join('?' * len(names))})"
+            for values in batched(chain.from_iterable(rows), _ROWS_AT_ONCE * len(names), strict=False):
+                count = len(values) // len(names)
+                driver.execute(f"INSERT INTO {target} VALUES {', '.join([marks] * count)}", values)
             return
         with driver.cursor() as cursor, cursor.copy(f"COPY {target} FROM STDIN") as copy:
             for row in rows:

@@ -26,6 +26,11 @@ def _partial(name: str, where: str, *columns: str) -> Index:
     return Index(name, "company", *columns, sqlite_where=text(where), postgresql_where=text(where))
 
 
+def _first_id() -> Column[str]:
+    """The id that a record came with. Confirmations name it by its key, so a later id changes none."""
+    return Column("first_id", String)
+
+
 def _whose() -> list[Column[str]]:
     return [Column(name, String) for name in ("invoice", "invoice_id", "customer", "customer_id")]
 
@@ -62,6 +67,7 @@ payments = _records(
     Column("date", Date, nullable=False),
     Column("amount", BigInteger, nullable=False),
     *_whose(),
+    _first_id(),
     Column("currency", String),
     Column("status", String, nullable=False),
     Column("credit", Boolean, nullable=False),
@@ -78,10 +84,11 @@ deposits = _records(
     Column("amount", BigInteger, nullable=False),
     Column("currency", String, nullable=False),
     Column("memo", String),
-    # The id it came with. Confirmed matches name a deposit by its key, so a later id must not change that.
-    Column("first_id", String),
+    _first_id(),
 )
-notes = _records("book_notes", Column("text", String, nullable=False), Column("date", Date), *_whose())
+notes = _records(
+    "book_notes", Column("text", String, nullable=False), Column("date", Date), *_whose(), _first_id()
+)
 customers = _records(
     "book_customers", Column("name", String, nullable=False), Column("kana", String), Column("email", String)
 )

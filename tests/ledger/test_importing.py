@@ -175,6 +175,12 @@ def test_an_invoice_that_returns_to_the_open_items_is_open_again(company):
     assert overdue(company) == {"A": 100_000, "B": 50_000}
 
 
+def test_an_invoice_that_payments_have_settled_is_not_counted_as_closed(company):
+    take(company, f"{HEAD}\nA,x,2026-07-31,100\nB,x,2026-07-31,100", "date,amount,invoice\n2026-07-01,100,A")
+    assert take(company, f"{HEAD}\nB,x,2026-07-31,100", open_items=True).closed == 0
+    assert [line.finding for line in report_from(StoredLedger(company)).invoices] == ["possible_duplicate"]
+
+
 def test_to_be_among_the_open_items_outdates_a_paid_amount(company):
     take(company, f"{HEAD},paid\nA,x,2026-07-31,100,100\nB,x,2026-07-31,100,40")
     take(company, f"{HEAD}\nA,x,2026-07-31,100\nB,x,2026-07-31,100", open_items=True)

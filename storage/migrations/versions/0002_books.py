@@ -60,7 +60,7 @@ def upgrade() -> None:
         "book_payments",
         *_required(sa.Date, "date"),
         *_required(sa.BigInteger, "amount"),
-        *_optional(sa.String, *_WHOSE, "currency"),
+        *_optional(sa.String, *_WHOSE, "currency", "first_id"),
         *_required(sa.String, "status"),
         *_required(sa.Boolean, "credit"),
         sa.Column("loose", sa.Boolean, nullable=False, server_default=sa.false()),
@@ -79,7 +79,7 @@ def upgrade() -> None:
         "book_notes",
         *_required(sa.String, "text"),
         *_optional(sa.Date, "date"),
-        *_optional(sa.String, *_WHOSE),
+        *_optional(sa.String, *_WHOSE, "first_id"),
     )
     _records("book_customers", *_required(sa.String, "name"), *_optional(sa.String, "kana", "email"))
     op.create_table(
