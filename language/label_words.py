@@ -100,6 +100,7 @@ ACTIONS: dict[Action, Pair] = {
     "chase_remainder": ("Chase the remainder", "残額を督促する"),
     "chase": ("Chase payment", "督促する"),
     "none_paid_since": ("None: paid since", "不要（その後に入金済み）"),
+    "await_payment": ("Await payment", "入金を待つ"),
 }
 
 # Of evidence and of unapplied money.
