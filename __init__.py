@@ -5,6 +5,8 @@ Each name is loaded when it is first used.
 
 lazy from .errors import ConflictError, DuegraphError, InputError, LedgerError, NotFoundError
 lazy from .graph.client import Client
+lazy from .graph.debugging import replay_file
+lazy from .graph.embedding import review_node, review_tool
 lazy from .graph.result import ReportView, Result
 lazy from .graph.wiring import build_graph
 lazy from .ledger.batch import ReadOptions, Upload
@@ -29,4 +31,7 @@ __all__ = [
     "Upload",
     "build_graph",
     "open_mapping",
+    "replay_file",
+    "review_node",
+    "review_tool",
 ]

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from typer import Typer
 
-from . import listings, reviews
+from . import books, corrections, debugging, listings, reviews, upkeep
 
 COMMANDS: dict[str, dict[str, Callable[..., None]]] = {
     "Review": {
@@ -15,7 +15,32 @@ COMMANDS: dict[str, dict[str, Callable[..., None]]] = {
         "runs": listings.runs,
         "reports": listings.reports,
     },
-    "Books": {"settings": listings.settings},
+    "Books": {
+        "import": books.import_,
+        "imports": books.imports,
+        "undo-import": books.undo_import,
+        "check-ledger": books.check_ledger,
+        "settings": listings.settings,
+    },
+    "Correct": {
+        "matches": corrections.matches,
+        "confirm": corrections.confirm,
+        "reject": corrections.reject,
+        "payers": corrections.payers,
+        "mark": corrections.mark,
+        "corrections": corrections.corrections,
+    },
+    "Debug": {
+        "explain": debugging.explain,
+        "history": debugging.history,
+        "replay": debugging.replay,
+        "fork": debugging.fork,
+        "export": debugging.export,
+    },
+    "Operate": {
+        "prune": upkeep.prune,
+        "erase": upkeep.erase,
+    },
 }
 
 app = Typer(

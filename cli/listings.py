@@ -5,7 +5,6 @@ from typing import Annotated, Any, cast
 
 from typer import Argument
 
-from ..errors import InputError
 from . import options as o
 from .output import console, explained, print_json, print_table, say
 lazy from ..graph.client import Client
@@ -77,10 +76,7 @@ def settings(
 ) -> None:
     """Show or change the company's settings."""
     with explained(), Client(company=company) as client:
-        pairs = [change.partition("=") for change in changes or ()]
-        if bad := [name for name, equals, _ in pairs if not equals]:
-            raise InputError(f"Write a setting as NAME=VALUE, such as grace_days=3, not {bad[0]!r}.")
-        policy = client.settings(**{name.replace("-", "_"): value for name, _, value in pairs})
+        policy = client.settings(**o.pairs(changes, "grace_days=3"))
     values = policy.model_dump(mode="json")
     if json:
         return print_json(values)

@@ -1,7 +1,7 @@
 """Options that several commands share. Typer reads these at start-up, so nothing here may be heavy."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from typer import Argument, Option
 
@@ -11,6 +11,7 @@ lazy from ..ledger.batch import ReadOptions
 _FILES = "Reading files"
 
 RunId = Annotated[str, Argument(metavar="RUN", help="A run's id, from `duegraph runs`.")]
+ReportId = Annotated[str | None, Option("--report", metavar="REPORT", help="Use this report's books.")]
 CompanyId = Annotated[str, Option("--company", metavar="ID", help="Whose books, runs and reports.")]
 Today = Annotated[str | None, Option("--today", metavar="DATE", help="Stands in for the clock: 2026-09-30.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
@@ -36,7 +37,7 @@ Currency = Annotated[
     Option("--currency", metavar="CODE", help="Where the file does not say.", rich_help_panel=_FILES),
 ]
 DateOrder = Annotated[
-    Literal["dmy", "mdy"] | None,
+    Literal["dmy", "mdy", "ymd"] | None,
     Option("--date-order", help="How to read 04/09/2026.", rich_help_panel=_FILES),
 ]
 Encoding = Annotated[
@@ -61,9 +62,13 @@ Columns = Annotated[
 ]
 
 
-def read_options(columns: list[str] | None, **options: object) -> ReadOptions:
-    pairs = [pair.partition("=") for pair in columns or ()]
-    for plain, equals, _ in pairs:
+def pairs(typed: list[str] | None, example: str) -> dict[str, str]:
+    found = [each.partition("=") for each in typed or ()]
+    for name, equals, _ in found:
         if not equals:
-            raise InputError(f"--map takes COLUMN=HEADER, such as due_date=支払予定日, not {plain!r}.")
-    return ReadOptions(columns={plain.strip(): header for plain, _, header in pairs}, **options)  # pyright: ignore[reportArgumentType]
+            raise InputError(f"Write two things with = between them, such as {example}, not {name!r}.")
+    return {name.strip(): value for name, _, value in found}
+
+
+def read_options(columns: list[str] | None, **options: Any) -> ReadOptions:
+    return ReadOptions(columns=pairs(columns, "--map due_date=支払予定日"), **options)

@@ -62,6 +62,8 @@ def first_state(order: Order) -> State:
         state |= {"start": "search", "scope": plain_scope(order.scope)}
     if order.delete:
         state |= {"start": "approve", "delete": order.delete}
+    if order.answers:
+        state["answers"] = order.answers
     if order.language:
         state["language"] = order.language
     if order.remind:

@@ -95,7 +95,7 @@ class Desk:
         tag: str = "review",
     ) -> Order:
         """What to ask for. With neither a request nor a scope, it is this month's review."""
-        request = _typed(request or "", "request")
+        request = typed(request or "", "request")
         if request and scope is not None:
             raise InputError("Give a request in words or a typed scope, not both.")
         if not request and not isinstance(scope, Scope):
@@ -113,6 +113,22 @@ class Desk:
             "tag": tag,
         }
         return Order().changed(values)
+
+    def revision_order(self, report_id: str) -> Order:
+        """The same review again, on today's books. If anything differs, it saves a new revision."""
+        draft = Drafts(self.company).get(report_id)
+        first = Order.model_validate(Runs(self.company).get(draft.run_id).asked)
+        chosen = [n.kind for n in draft.summary.notices if n.kind.startswith("undated_assumed_")]
+        return first.changed(
+            {
+                "request": "",
+                "scope": draft.summary.scope,
+                "remind": False,
+                "language": draft.language,
+                "answers": {"undated": chosen[0].removeprefix("undated_assumed_")} if chosen else {},
+                "today": self.today or first.today,
+            }
+        )
 
     def start(self, order: Order, key: str | None = None) -> Run:
         """Queues a run. A key that was used before gives the run that it started."""
@@ -133,7 +149,7 @@ class Desk:
                 f"Run {run.id} is {run.status}, so it has no question to answer.",
                 f"実行 {run.id} は回答待ちではありません（{run.status}）。",
             )
-        if not (text := _typed(text, "answer")):
+        if not (text := typed(text, "answer")):
             raise InputError("The answer is empty.", "回答が空です。")
         return runs.answer(run, {"text": text, "by": self.user, "data": dict(data or {})})
 
@@ -142,6 +158,8 @@ class Desk:
 
     def finish(self, run: Run) -> Result:
         """Takes a run as far as it will go. One that stopped on an error tries its last step again."""
+        if run.cause and run.pruned:
+            raise ConflictError(f"Run {run.id} has been pruned, so it cannot go on. Start a new run.")
         if run.cause:
             run = Runs(self.company).retry(run.id)
         return result_of(self.company, self.advance(run.id))
@@ -181,6 +199,10 @@ class Desk:
             order = order.changed({"today": self.today or order.today})
             yield World(self.company, order, self.engine.resources, stack, self.user)
 
+    def run_behind(self, report_id: str | None) -> Run | None:
+        """The run that saved a report."""
+        return Runs(self.company).get(Drafts(self.company).get(report_id).run_id) if report_id else None
+
     def _origin(
         self, files: Sequence[str | Path] | str | Path, options: ReadOptions | None, demo: bool
     ) -> Origin:
@@ -194,7 +216,7 @@ class Desk:
         return Origin(kind="demo") if demo else self.origin
 
 
-def _typed(text: str, what: str) -> str:
+def typed(text: str, what: str) -> str:
     if len(text) > LONGEST:
         raise LimitError(
             f"The {what} is longer than {LONGEST:,} characters.", f"入力は{LONGEST:,}文字までです。"

@@ -26,6 +26,7 @@ from ..nodes.understand import understand
 from ..nodes.verify import verify
 from ..storage.steps import Step
 from ..storage.tables import now
+lazy from .drawing import draw
 
 Node = Callable[[State, Runtime[Context]], Command[Any]]
 Graph = CompiledStateGraph[State, Context, State, State]
@@ -46,6 +47,12 @@ NODES: dict[str, tuple[Node, tuple[str, ...]]] = {
 ENTRIES = ("understand", "search", "approve")  # for a request, a typed scope and deleting a draft
 
 
+class _Drawn(Graph):
+    def _repr_mimebundle_(self, **kwargs: Any) -> dict[str, Any]:
+        """LangGraph's own picture comes from a web service."""
+        return {"image/svg+xml": draw({name: branches for name, (_, branches) in NODES.items()})}
+
+
 def build_graph(swap: Mapping[str, Node] | None = None) -> Graph:
     """The review, with any nodes in `swap` replaced. Give it to a `Client` to run it."""
     if unknown := set(swap or ()) - set(NODES):
@@ -54,7 +61,9 @@ def build_graph(swap: Mapping[str, Node] | None = None) -> Graph:
     for name, (node, branches) in NODES.items():
         builder.add_node(name, _recorded(name, (swap or {}).get(name, node)), destinations=branches)
     builder.add_conditional_edges(START, _entry, list(ENTRIES))
-    return builder.compile(name="duegraph")
+    graph = builder.compile(name="duegraph")
+    graph.__class__ = _Drawn
+    return graph
 
 
 @cache

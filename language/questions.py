@@ -87,6 +87,7 @@ def other_job(words: str, language: Language) -> str:
         f"duegraph cannot do that (“{words}”). It reviews overdue invoices and saves the review as a draft. "
         "Try: check the overdue invoices and save this month's review as a draft.",
         f"その依頼（「{words}」）には対応していません。duegraph は支払期限を過ぎた請求書を調べ、"
-        "確認用レポートを下書き保存します。例: 支払期限を過ぎた請求書を調べ、今月の確認用レポートを下書き保存して",
+        "確認用レポートを下書き保存します。"
+        "例: 支払期限を過ぎた請求書を調べ、今月の確認用レポートを下書き保存して",
     )
     return pick(text, language)

@@ -24,7 +24,8 @@ class Order(Checked):
     today: Day | None = None  # stands in for the clock
     remind: bool = False
     delete: str | None = None  # instead of a review: delete this draft, once that is approved
+    answers: dict[str, str] = {}  # given beforehand, by subject  # noqa: RUF012
     language: Language | None = None
     model: str | None = None
     managed: Literal["off", "on", "shadow"] = "off"
-    tag: str = Field("review", max_length=100)  # groups runs in the meter
+    tag: str = Field(default="review", max_length=100)  # groups runs in the meter

@@ -13,12 +13,10 @@ from ..receivables.position import Reading
 from ..receivables.review import query_for
 from ..receivables.scope import Scope
 from ..receivables.selection import Terms
-from ..storage.corrections import Corrections
 from .ask import asking
 from .context import Context, Seen
 from .state import State
 from .understand import all_customers, language_for
-from .world import World
 lazy from ..language.names import NameIndex
 
 
@@ -54,15 +52,12 @@ def search(state: State, runtime: Runtime[Context]) -> Command[Literal["read_det
 
 
 def _read(context: Context, query: Query) -> Seen[Reading]:
-    def read(world: World) -> Reading:
-        return Reading(query, world.source.search(query), Corrections(world.company).memory())
-
     def enough(reading: Reading) -> bool:
         if reading.query.undated or reading.books.deposits:
             return reading.query.since <= query.since
         return reading.query == query
 
-    return context.observe("books", Reading, read, enough)
+    return context.observe("books", Reading, lambda world: world.read(query), enough)
 
 
 def _resolved(
@@ -72,9 +67,12 @@ def _resolved(
     if not names:
         return []
     index = NameIndex(list(directory.customers.values()))
+    # As a report's scope names them, so that the scope can be asked for again.
+    labelled = {label: c for c in directory.customers.values() if (label := customer_label(c)) != c.name}
     found: list[tuple[str, list[Customer], bool]] = []
     for name in names:
-        fits, answer = index.find(name), answers.get(f"customer {name}")
+        fits = [labelled[name]] if name in labelled else index.find(name)
+        answer = answers.get(f"customer {name}")
         if answer not in (None, "all") and len(fits) != 1:
             fits = NameIndex(fits).find(answer) or index.find(answer) or fits
         fits = sorted(fits, key=customer_label)

@@ -15,8 +15,12 @@ lazy from langchain_core.language_models import BaseChatModel
 from ..errors import DuegraphError, InputError
 from ..ledger.batch import ReadOptions
 from ..ledger.source import Source
+from ..receivables.books import Query
 from ..receivables.policy import Language, Policy
+from ..receivables.position import Position, Reading
+from ..receivables.review import query_for
 from ..storage.company import Company, local_date
+from ..storage.corrections import Corrections
 from ..storage.owner import Owner
 from .order import Order
 lazy from ..ledger.demo import demo_batches
@@ -83,6 +87,13 @@ class World:
             self.order.managed,
             self.order.origin.kind == "demo",
         )
+
+    def read(self, query: Query) -> Reading:
+        return Reading(query, self.source.search(query), Corrections(self.company).memory())
+
+    def position(self) -> Position:
+        """The books as they stand today."""
+        return Position(self.read(query_for(self.today, self.today)), self.policy, self.today)
 
     @cached_property
     def policy(self) -> Policy:

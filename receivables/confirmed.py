@@ -6,16 +6,34 @@ from msgspec import structs
 
 from .accounts import Account, Entry, Loose
 from .books import RECORDING_DAYS, Payment
-from .memory import Confirmation
+from .memory import Confirmation, Memory
 
 
-def post_confirmations(accounts: list[Account], confirmations: list[Confirmation]) -> None:
+def following(memory: Memory, accounts: list[Account]) -> Memory:
+    """What was remembered under an invoice's number follows it when a later export gives it an id."""
+    if not (memory.confirmations or memory.marks or memory.rejected):
+        return memory
+    keys, numbers = {account.key for account in accounts}, Counter(a.invoice.number for a in accounts)
+    moved = {n: a.key for a in accounts if (n := a.invoice.number) not in keys and numbers[n] == 1}
+    return Memory(
+        [structs.replace(c, invoice=moved.get(c.invoice, c.invoice)) for c in memory.confirmations],
+        memory.payers,
+        [(fund, moved.get(invoice, invoice)) for fund, invoice in memory.rejected],
+        [structs.replace(mark, invoice=moved.get(mark.invoice, mark.invoice)) for mark in memory.marks],
+    )
+
+
+def post_confirmations(accounts: list[Account], confirmations: list[Confirmation]) -> dict[str, int]:
+    """Returns what the books alone record on each account that has a confirmation."""
+    recorded: dict[str, int] = {}
     by_invoice: dict[tuple[str, str], list[Confirmation]] = defaultdict(list)
     for confirmation in confirmations:
         by_invoice[confirmation.invoice, confirmation.currency].append(confirmation)
     for account in accounts if by_invoice else ():
         if confirmed := by_invoice.get((account.key, account.invoice.currency)):
+            recorded[account.key] = account.recorded
             _post(account, sorted(confirmed, key=lambda confirmation: confirmation.date))
+    return recorded
 
 
 def _post(account: Account, confirmations: list[Confirmation]) -> None:

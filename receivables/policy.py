@@ -34,23 +34,27 @@ class Checked(BaseModel):
 
 
 class Policy(Checked):
-    name: str = Field("", max_length=200, description="the company's name, on reports and reminders")
-    language: Language | None = Field(None, description="en or ja, where a request does not show it")
-    time_zone: str = Field("UTC", description="whose date is today; first taken from the machine")
-    currency: Currency | None = Field(None, description="of files that do not say")
-    bucket_edges: tuple[int, ...] = Field((30, 60, 90), description="each bucket's last day, or month")
-    bucket_unit: Literal["days", "months"] = Field("days", description="days, or calendar months")
-    grace_days: int = Field(0, ge=0, le=365, description="days late before an invoice is overdue")
+    name: str = Field(default="", max_length=200, description="the company's name, on reports and reminders")
+    language: Language | None = Field(default=None, description="en or ja, where a request does not show it")
+    time_zone: str = Field(default="UTC", description="whose date is today; first taken from the machine")
+    currency: Currency | None = Field(default=None, description="of files that do not say")
+    bucket_edges: tuple[int, ...] = Field(
+        default=(30, 60, 90), description="each bucket's last day, or month"
+    )
+    bucket_unit: Literal["days", "months"] = Field(default="days", description="days, or calendar months")
+    grace_days: int = Field(default=0, ge=0, le=365, description="days late before an invoice is overdue")
     holiday_shift: Literal["none", "forward", "back"] = Field(
-        "none", description="move a due date off bank holidays: none, forward or back"
+        default="none", description="move a due date off bank holidays: none, forward or back"
     )
-    holiday_country: str = Field("JP", pattern="^[A-Z]{2}$", description="whose bank holidays")
-    fiscal_year_start: int = Field(4, ge=1, le=12, description="first month of the fiscal year")
+    holiday_country: str = Field(default="JP", pattern="^[A-Z]{2}$", description="whose bank holidays")
+    fiscal_year_start: int = Field(default=4, ge=1, le=12, description="first month of the fiscal year")
     fee_ceilings: dict[Currency, Major] = Field(
-        {"JPY": Decimal(1100)}, description="largest transfer fee, as JPY:1100,USD:25"
+        default={"JPY": Decimal(1100)}, description="largest transfer fee, as JPY:1100,USD:25"
     )
-    own_names: tuple[str, ...] = Field((), description="payer names of the company's own accounts")
-    reminder_gap_days: int = Field(7, ge=0, le=365, description="days before a customer is reminded again")
+    own_names: tuple[str, ...] = Field(default=(), description="payer names of the company's own accounts")
+    reminder_gap_days: int = Field(
+        default=7, ge=0, le=365, description="days before a customer is reminded again"
+    )
 
     def fee_ceiling(self, currency: str) -> int:
         return from_major(self.fee_ceilings.get(currency, 0))

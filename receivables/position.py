@@ -12,11 +12,12 @@ from .balances import Balances, Open
 from .books import Books, Customer, Payment, Query
 from .carried import Chain, add_chain, split_chains
 from .cash import Debt, Fund, Receipt
-from .confirmed import post_confirmations, used_funds, without_confirmed
+from .confirmed import following, post_confirmations, used_funds, without_confirmed
 from .customers import Directory
 from .memory import Memory
 from .policy import Policy
 lazy from .reconcile import reconcile
+lazy from .reversals import standing
 
 
 class Reading(Struct):
@@ -29,16 +30,20 @@ class Reading(Struct):
 
 class Position:
     def __init__(self, reading: Reading, policy: Policy, today: dt.date) -> None:
-        self.books, self.memory, self.policy, self.today = reading.books, reading.memory, policy, today
+        self.books, self.policy, self.today = reading.books, policy, today
         named = {(row.customer, row.customer_id) for row in self.books.invoices}
         invoiced = [Customer(*pair) for pair in sorted(named, key=lambda pair: (pair[0], pair[1] or ""))]
         self.directory = Directory([*self.books.customers, *invoiced])
         self.accounts, others = open_accounts(self.books.invoices, self.directory)
+        self.memory = following(reading.memory, self.accounts)
         loose = post_payments(self.books.payments, self.accounts, others, self.directory)
         post_stated(self.accounts, today)
-        post_confirmations(self.accounts, self.memory.confirmations)
-        self.loose = self._with_currency(without_confirmed(loose, self.memory.confirmations))
-        self._used = used_funds(self.memory.confirmations)
+        self._banked = standing(self.books.deposits) if self.books.deposits else []
+        taken_back = {row.key for row in self.books.deposits} - {row.key for row in self._banked}
+        confirmations = [each for each in self.memory.confirmations if each.fund not in taken_back]
+        self._recorded = post_confirmations(self.accounts, confirmations)
+        self.loose = self._with_currency(without_confirmed(loose, confirmations))
+        self._used = used_funds(confirmations)
         self._balances: dict[tuple[dt.date, bool], Balances] = {}
         # Doubtful deposits count as recorded, so they are not unapplied, yet may be for an open invoice.
         self._deposits, self.doubtful = self._reconcile() if self.books.deposits else ([], [])
@@ -79,6 +84,10 @@ class Position:
             if entry.date is None and isinstance(entry, Entry)
         ]
 
+    def recorded(self, account: Account) -> int:
+        """What the books themselves show as paid, without any confirmation."""
+        return self._recorded.get(account.key, account.recorded)
+
     def undated_after(self, day: dt.date) -> list[Account]:
         """Accounts that existed on that day, with a payment that may have come before or after it."""
         return [
@@ -113,7 +122,7 @@ class Position:
         """Finds the deposits that the books do not record, and dates the payments that they only state."""
         deposits = [
             structs.replace(deposit, amount=left)
-            for deposit in self.books.deposits
+            for deposit in self._banked
             if (left := deposit.amount - self._used[deposit.key]) > 0
         ]
         cash = [

@@ -57,11 +57,11 @@ def exclusion(item: Open, terms: Terms) -> Exclusion | None:
     if scope.issued_from or scope.issued_to:
         if row.issue_date is None:
             return "no_issue_date"
-        if not _within(row.issue_date, scope.issued_from, scope.issued_to):
+        if not within(row.issue_date, scope.issued_from, scope.issued_to):
             return "issue_date"
     if row.due_date is None:
         return "no_due_date"
-    return None if _within(row.due_date, scope.due_from, scope.due_to) else "due_date"
+    return None if within(row.due_date, scope.due_from, scope.due_to) else "due_date"
 
 
 def in_scope(items: list[Open], terms: Terms) -> tuple[list[Open], Selection]:
@@ -89,7 +89,7 @@ def select(balances: Balances, terms: Terms, policy: Policy) -> Selection:
             if not aging.is_overdue(days, policy):
                 into = selection.not_due
             else:
-                into = selection.overdue if _within(days, scope.min_days, scope.max_days) else []
+                into = selection.overdue if within(days, scope.min_days, scope.max_days) else []
             ages[due] = into, moved, days, bucket
         into, moved, days, bucket = ages[due]
         into.append(Aged(item, moved, days, bucket))
@@ -104,8 +104,8 @@ def _by_amount(rows: list[Aged], scope: Scope) -> list[Aged]:
     for row in rows:
         owed[row.item.account.key] += row.item.outstanding
     low, high = (None if x is None else from_major(x) for x in (scope.min_amount, scope.max_amount))
-    return [row for row in rows if _within(owed[row.item.account.key], low, high)]
+    return [row for row in rows if within(owed[row.item.account.key], low, high)]
 
 
-def _within[T: (int, dt.date)](value: T, low: T | None, high: T | None) -> bool:
+def within[T: (int, dt.date)](value: T, low: T | None, high: T | None) -> bool:
     return (low is None or low <= value) and (high is None or value <= high)

@@ -21,6 +21,7 @@ evidence = Table(
     Column("holder", String, primary_key=True),
     Column("digest", String, primary_key=True),
     Column("data", LargeBinary, nullable=False),  # MessagePack in Zstandard
+    info={"pruned_with": "holder"},
 )
 
 
@@ -98,4 +99,4 @@ def everything_held(company: Company, holder: str) -> dict[str, bytes]:
         company.owns(evidence), evidence.c.holder == holder
     )
     with company.database.read() as connection:
-        return {digest: data for digest, data in connection.execute(query)}
+        return {row.digest: row.data for row in connection.execute(query)}

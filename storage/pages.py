@@ -1,7 +1,7 @@
 """A report as evidence: its long lists in pages, so that opening it costs the same at any size."""
 
 from collections.abc import Iterator, Sequence
-from typing import overload
+from typing import cast, overload
 
 from msgspec import Struct
 
@@ -67,6 +67,11 @@ class Paged[T](Sequence[T]):
 
     def __len__(self) -> int:
         return self._pages.rows
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Paged):
+            return NotImplemented
+        return self._pages == other._pages or list(self) == list(cast(Paged[T], other))
 
     def __iter__(self) -> Iterator[T]:
         for digest in self._pages.digests:

@@ -100,6 +100,11 @@ def unowned(database: Database, limit: int = 1000) -> list[Run]:
         return [Run(*row) for row in rows]
 
 
+def companies_with_runs(database: Database) -> list[str]:
+    with database.read() as connection:
+        return list(connection.scalars(select(runs.c.company).distinct()))
+
+
 @dataclass(frozen=True)
 class Runs:
     company: Company

@@ -1,13 +1,16 @@
 """Bringing a database to the current format."""
 
+from importlib import import_module
 from pathlib import Path
+from pkgutil import iter_modules
 from typing import TYPE_CHECKING
 
-from sqlalchemy import Connection, inspect, text
+from sqlalchemy import Connection, Table, inspect, text
 lazy from alembic import command
 lazy from alembic.config import Config
 
 from ..errors import DuegraphError
+from .tables import metadata
 
 if TYPE_CHECKING:
     from .database import Database
@@ -41,3 +44,10 @@ def _stored_revision(connection: Connection) -> str | None:
     if not inspect(connection).has_table("duegraph_version"):
         return None
     return connection.scalar(text("SELECT version_num FROM duegraph_version"))
+
+
+def every_table() -> list[Table]:
+    """A table is declared beside its queries, so all of storage must be loaded to know them all."""
+    for module in iter_modules([str(MIGRATIONS.parent)]):
+        import_module(f".{module.name}", __package__)
+    return list(reversed(metadata.sorted_tables))

@@ -17,6 +17,7 @@ steps = Table(
     Column("run_id", String, primary_key=True),
     Column("id", String, primary_key=True),
     Column("step", JSON, nullable=False),
+    info={"pruned_with": "run_id"},
 )
 
 
