@@ -96,7 +96,7 @@ ACTIONS: dict[Action, Pair] = {
     "wait_for_promise": ("Wait for the promise", "約束日まで待つ"),
     "chase_promise": ("Chase the promise", "約束の支払いを督促する"),
     "review_evidence": ("Review the evidence", "メモや入金を確認する"),
-    "check_duplicate": ("Check for double billing", "二重請求でないか確認する"),
+    "check_duplicate": ("Check for double billing", "重複の有無を確認する"),
     "chase_remainder": ("Chase the remainder", "残額を督促する"),
     "chase": ("Chase payment", "督促する"),
     "none_paid_since": ("None: paid since", "不要（その後に入金済み）"),

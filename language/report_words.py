@@ -202,3 +202,8 @@ def draft_in_words(report_id: str, revision: int, language: Language) -> str:
 def not_shown_in_words(count: int, language: Language) -> str:
     english = f"{counted(count, 'more row')} not shown."
     return pick((english, f"ほか{count:,}行は表示を省略しています。"), language)
+
+
+def not_listed_in_words(count: int, language: Language) -> str:
+    english = f"{counted(count, 'row')}, listed in the full report"
+    return pick((english, f"{count:,}件（明細はレポートのファイルに記載）"), language)

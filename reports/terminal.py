@@ -1,27 +1,32 @@
 """A report's top rows in the terminal. Everything reaches Rich as `Text`, so nothing is read as markup."""
 
-from collections.abc import Iterable, Iterator
+import math
+from collections.abc import Iterator
+from dataclasses import replace
 
-from rich import box
 from rich.cells import cell_len
+from rich.columns import Columns
 from rich.console import Console, RenderableType
 from rich.rule import Rule
 from rich.table import Table as Grid
 from rich.text import Text
 
+from ..language.report_words import not_listed_in_words
 from ..receivables.policy import Language
 from ..receivables.report import Report
 from .table import Table
 from .view import Section, View
 
 _WIDE = 110  # columns from which an invoice fits on one line
-_BAR = 24
+_BAR = 12
 _LONGEST_TEXT = 120  # characters of one name; the files have the rest
 
 
 def print_report(report: Report, console: Console, language: Language | None = None, top: int = 15) -> None:
-    """`top` is how many rows of each list are shown, for each currency."""
-    for part in _parts(View(report, language, top), console.width >= _WIDE):
+    """`top` invoices are shown, shared among the currencies, and a third as many customers."""
+    currencies = sum(1 for total in report.summary.totals if total.overdue)
+    view = View(report, language, math.ceil(top / max(currencies, 1)))
+    for part in _parts(view, console.width >= _WIDE):
         # Uncropped, a figure too wide for the window wraps instead of losing digits.
         console.print(part, crop=False)
 
@@ -33,19 +38,18 @@ def _parts(view: View, wide: bool) -> Iterator[RenderableType]:
         yield Text("\n" + view.label("nothing_overdue"), "green")
     for section in view.sections:
         yield from _section(view, section, wide)
-    yield Text()
     yield Rule(style="dim")
-    yield from _listing(view, view.due_today_brief if wide else _in_two_lines(view.due_today_brief))
-    unapplied = view.unapplied.head(view.top)
-    yield from _listing(view, unapplied if wide else unapplied.stacked("customer", "text"))
     yield from _listing(view, view.left_out_brief, "bold yellow")
-    yield from _bullets(view.label("notices"), view.notices, "bold yellow")
-    yield from _bullets(view.label("coverage"), view.coverage, "bold")
+    for notice in view.notices:
+        yield Text(notice, "yellow")
+    for table in (view.due_today, view.unapplied):
+        if table.rows:
+            yield Text(f"{table.title}: {not_listed_in_words(len(table.rows), view.language)}")
+    yield Text(f"{view.label('coverage')}: {' / '.join(view.coverage)}", "dim")
 
 
 def _section(view: View, section: Section, wide: bool) -> Iterator[RenderableType]:
-    yield Text()
-    yield Rule(Text(section.total.currency, "bold"), align="left", style="dim")
+    yield Rule(style="dim")
     yield Text.assemble(view.label("overdue"), "  ", (section.overdue, "bold"), "  ", section.count)
     if change := section.change or view.no_comparison:
         yield Text(change)
@@ -54,20 +58,18 @@ def _section(view: View, section: Section, wide: bool) -> Iterator[RenderableTyp
     if not section.total.overdue:
         return
     yield Text()
-    yield _grid(section.ages, _bars(section.total.buckets))
-    yield Text()
-    yield _grid(section.findings)
-    keys = ("rank", "customer", "count", "overdue", "share", "oldest_days")
-    yield from _listing(view, section.customers.only(*keys))
+    ages = _grid(section.ages.without("share"), _bars(section.total.buckets))
+    yield Columns([ages, _grid(section.findings.without("share"))], padding=(0, 4))
+    customers = section.customers.only("rank", "customer", "count", "overdue", "share", "oldest_days")
+    shown = customers.rows[: math.ceil((view.top or 0) / 3)]
+    hidden = customers.hidden + len(customers.rows) - len(shown)
+    yield from _listing(view, replace(customers, rows=shown, hidden=hidden))
     keys = ("customer", "reference", "due_date", "days_overdue", "outstanding", "finding", "next_action")
     invoices = section.invoices.only(*keys)
     if not wide:
-        invoices = _in_two_lines(invoices).stacked("days_overdue", "due_date")
+        invoices = invoices.stacked("customer", "reference").stacked("finding", "next_action")
+        invoices = invoices.stacked("days_overdue", "due_date")
     yield from _listing(view, invoices)
-
-
-def _in_two_lines(invoices: Table) -> Table:
-    return invoices.stacked("customer", "reference").stacked("finding", "next_action")
 
 
 def _bars(amounts: list[int]) -> list[str]:
@@ -78,32 +80,17 @@ def _bars(amounts: list[int]) -> list[str]:
 def _listing(view: View, table: Table, style: str = "bold") -> Iterator[RenderableType]:
     if not table.rows and not table.hidden:
         return
-    yield Text("\n" + table.title, style)
-    if table.note:
-        yield Text(table.note, "dim")
+    gap = "" if table.note else "\n"
+    yield Text.assemble(gap, (table.title, style), "  ", (table.note or view.not_shown(table), "dim"))
     if table.rows:
         yield _grid(table)
-    if table.hidden:
-        yield Text(view.not_shown(table), "dim")
-
-
-def _bullets(title: str, lines: Iterable[str], style: str) -> Iterator[RenderableType]:
-    grid = Grid.grid(padding=(0, 1))
-    grid.add_column(no_wrap=True)
-    grid.add_column(overflow="fold")
-    for line in lines:
-        grid.add_row(Text("-"), Text(line))
-    if grid.rows:
-        yield Text("\n" + title, style)
-        yield grid
 
 
 def _grid(table: Table, bars: list[str] | None = None) -> Grid:
-    grid = Grid(box=box.SIMPLE_HEAD, show_edge=False, padding=(0, 1, 0, 0), pad_edge=False)
-    grid.header_style, grid.border_style = "none", "dim"
+    grid = Grid(box=None, padding=(0, 2, 0, 0), pad_edge=False, header_style="none")
     rows = table.cells()
     for index, column in enumerate(table.columns):
-        heading = Text(column.heading, "dim")
+        heading = Text(column.heading, "dim underline")
         if column.kind == "text" and column.key != "currency":
             grid.add_column(heading, overflow="fold", min_width=4)
         else:
