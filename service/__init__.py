@@ -1,0 +1,1 @@
+"""HTTP, MCP, the page and the worker."""

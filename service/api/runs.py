@@ -1,0 +1,151 @@
+"""Starting, watching and steering runs."""
+
+from collections.abc import AsyncIterable
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Annotated
+
+from fastapi import Depends, Header, Query, Request, Response
+from fastapi.sse import EventSourceResponse, ServerSentEvent
+from pydantic import Field
+from starlette.concurrency import run_in_threadpool
+
+from ...errors import DuegraphError
+from ...graph.result import ResultShape, RunRow, result_of
+from ...nodes.order import Order
+from ...receivables.policy import Language
+from ...receivables.scope import Scope
+from ...storage.runs import ACTIVE, Run, Runs, Status
+from ..gate import credential_in
+from ..identity import Caller
+from .common import ROWS, Before, Body, Core, Limit, Offset, Page, Preparer, Rows, Viewer, page, router
+
+routes = router("runs")
+
+WAIT = 10
+Wait = Annotated[float, Query(ge=0, le=60, description="Seconds to wait for the run to end or to ask.")]
+Key = Annotated[
+    str | None, Header(alias="Idempotency-Key", description="The same key and request give the same run.")
+]
+QUEUED: dict[int | str, dict[str, object]] = {
+    202: {"model": ResultShape, "description": "Accepted, and still queued or running"}
+}
+
+
+class Asked(Body):
+    """With neither `request` nor `scope`, it is this month's review."""
+
+    request: str | None = Field(default=None, examples=["今月の期限超過を確認して下書きを保存して"])
+    scope: Scope | None = None
+    language: Language | None = None
+    remind: bool = Field(default=False, description="Go on to reminders, which then wait for approval.")
+    tag: str = Field(default="review", pattern=r"^[\w .:/-]{1,100}$", description="Groups runs in the costs.")
+
+    def order(self, caller: Caller) -> Order:
+        return caller.client.order(**dict(self))
+
+
+class Answer(Body):
+    answer: str = Field(description="An option's id, or words.")
+
+
+@dataclass
+class _Reply:
+    service: Core
+    request: Request
+    response: Response
+    offset: Offset = 0
+    limit: Rows = ROWS
+
+    async def shape(self, caller: Caller, run: Run, wait: float) -> ResultShape:
+        self.request.state.run_id = run.id
+        run = await self.service.watch.settled(caller.company, run, wait)
+        if run.status in ACTIVE and self.request.method != "GET":
+            self.response.status_code = 202
+            self.response.headers["Location"] = f"/v1/runs/{run.id}"
+        return await run_in_threadpool(
+            lambda: result_of(caller.company, run).to_dict(offset=self.offset, limit=self.limit)
+        )
+
+
+async def _reply(
+    service: Core, request: Request, response: Response, offset: Offset = 0, limit: Rows = ROWS
+) -> _Reply:
+    return _Reply(service, request, response, offset, limit)
+
+
+Reply = Annotated[_Reply, Depends(_reply)]
+
+
+def _run(caller: Viewer, run_id: str) -> Run:
+    return Runs(caller.company).get(run_id)
+
+
+Found = Annotated[Run, Depends(_run)]
+
+
+@routes.post("/runs", responses=QUEUED)
+async def start_run(
+    caller: Preparer,
+    service: Core,
+    reply: Reply,
+    asked: Asked | None = None,
+    key: Key = None,
+    wait: Wait = WAIT,
+) -> ResultShape:
+    run = await run_in_threadpool(lambda: service.start(caller, (asked or Asked()).order(caller), key))
+    return await reply.shape(caller, run, wait)
+
+
+@routes.get("/runs")
+def list_runs(
+    caller: Viewer, status: Status | None = None, limit: Limit = 50, before: Before = None
+) -> Page[RunRow]:
+    """Newest first."""
+    rows = caller.client.runs(limit=limit + 1, before=before, status=status)
+    return page(rows, limit, lambda row: row["run_id"])
+
+
+@routes.get("/runs/{run_id}")
+async def get_run(caller: Viewer, run: Found, reply: Reply, wait: Wait = 0) -> ResultShape:
+    return await reply.shape(caller, run, wait)
+
+
+@routes.get("/runs/{run_id}/events", response_class=EventSourceResponse)
+async def watch_run(
+    caller: Viewer,
+    service: Core,
+    run: Found,
+    request: Request,
+    seen: Annotated[int, Header(alias="Last-Event-ID", ge=0, le=10**9)] = 0,
+) -> AsyncIterable[ServerSentEvent]:
+    """A `step` event for each step and a `status` event for each change, until the run ends or asks."""
+    credential = credential_in(request.headers)
+    events = service.watch.events(caller.company, run.id, seen, lambda: service.authenticate(credential))
+    with suppress(DuegraphError):  # revoked or erased since: the stream ends, and asking again says why
+        async for name, told, data in events:
+            yield ServerSentEvent(event=name, id=str(told), data=data)
+
+
+@routes.post("/runs/{run_id}/answer", responses=QUEUED)
+async def answer_run(
+    caller: Preparer, service: Core, run_id: str, body: Answer, reply: Reply, wait: Wait = WAIT
+) -> ResultShape:
+    """A run that needs approval takes an answer only from an approver."""
+    return await reply.shape(
+        caller, await run_in_threadpool(service.answer, caller, run_id, body.answer), wait
+    )
+
+
+@routes.post("/runs/{run_id}/cancel")
+async def cancel_run(caller: Preparer, service: Core, run_id: str, reply: Reply) -> ResultShape:
+    """A run that has ended is returned as it stands."""
+    return await reply.shape(caller, await run_in_threadpool(service.cancel, caller, run_id), 0)
+
+
+@routes.post("/runs/{run_id}/retry", responses=QUEUED)
+async def retry_run(
+    caller: Preparer, service: Core, run_id: str, reply: Reply, wait: Wait = WAIT
+) -> ResultShape:
+    """Goes on from the step that failed. A run that did not stop on an error is returned as it stands."""
+    return await reply.shape(caller, await run_in_threadpool(service.retry, caller, run_id), wait)

@@ -1,0 +1,68 @@
+"""The web application."""
+
+from importlib.metadata import version
+from typing import TypedDict
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from sqlalchemy import literal, select
+from starlette.exceptions import HTTPException
+
+from ..errors import InputError
+from .api import reports, runs
+from .core import Service
+from .gate import Gate, is_guarded, refusal
+from .problems import Problem, UnavailableError
+
+
+class Health(TypedDict):
+    status: str
+
+
+def create_app(service: Service) -> FastAPI:
+    app = FastAPI(
+        title="duegraph",
+        version=version("duegraph"),
+        summary="The overdue-invoice review. The company comes only from the credential.",
+        docs_url=None,  # these two pages load scripts from other sites
+        redoc_url=None,
+        generate_unique_id_function=lambda route: route.name,
+        exception_handlers={RequestValidationError: _invalid, HTTPException: _unrouted},
+        # Its logs and inner spans would quote errors, and the page's paths hold sign-in tokens.
+        telemetry={"logs": False, "operation_spans": False, "exclude": lambda scope: not is_guarded(scope)},
+    )
+    app.state.service = service
+    app.add_middleware(Gate, service=service)
+    for module in (runs, reports):
+        app.include_router(module.routes)
+    add_probes(app, service)
+    return app
+
+
+def add_probes(app: FastAPI, service: Service) -> None:
+    async def health() -> Health:
+        """The process is alive."""
+        return {"status": "ok"}
+
+    def readiness() -> Health:
+        """The database answers, and the process is not shutting down."""
+        if service.stopping.is_set():
+            raise UnavailableError("The server is shutting down.")
+        with service.database.read() as connection:
+            connection.execute(select(literal(1)))
+        return {"status": "ok"}
+
+    app.get("/healthz", tags=["health"])(health)
+    app.get("/readyz", tags=["health"], responses={503: {"model": Problem}})(readiness)
+
+
+async def _invalid(request: Request, error: RequestValidationError) -> Response:
+    first = error.errors()[0]
+    place = ".".join(map(str, first["loc"]))
+    return refusal(InputError(f"{place}: {first['msg'].rstrip('.')}."), request.headers)
+
+
+async def _unrouted(request: Request, error: HTTPException) -> Response:
+    code = {404: "not_found", 405: "wrong_method"}.get(error.status_code, "bad_input")
+    return JSONResponse({"error": error.detail, "code": code}, error.status_code, error.headers)
