@@ -1,0 +1,1 @@
+"""Who is reminded, in what words, and the senders."""
