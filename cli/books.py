@@ -52,11 +52,13 @@ _WORDS = {
 
 
 def import_(
-    files: Annotated[list[Path], Argument(metavar="FILE...", help="Exports and bank statements.")],
+    files: Annotated[list[Path], Argument(metavar="FILE...", description="Exports and bank statements.")],
     open_items: Annotated[
-        bool, Option("--open-items", help="The files list every open invoice: the others are paid.")
+        bool, Option("--open-items", description="The files list every open invoice: the others are paid.")
     ] = False,
-    dry_run: Annotated[bool, Option("--dry-run", help="Show what would change, and change nothing.")] = False,
+    dry_run: Annotated[
+        bool, Option("--dry-run", description="Show what would change, and change nothing.")
+    ] = False,
     language: o.Lang = None,
     company: o.CompanyId = "default",
     today: o.Today = None,
@@ -111,7 +113,7 @@ def imports(
 
 def undo_import(
     id: Annotated[
-        int | None, Argument(metavar="[IMPORT]", help="From `duegraph imports`. None: the last.")
+        int | None, Argument(metavar="[IMPORT]", description="From `duegraph imports`. None: the last.")
     ] = None,
     language: o.Lang = None,
     company: o.CompanyId = "default",
@@ -127,9 +129,9 @@ def undo_import(
 
 
 def check_ledger(
-    path: Annotated[Path, Argument(metavar="MAP.toml", help="The mapping of your own database.")],
+    path: Annotated[Path, Argument(metavar="MAP.toml", description="The mapping of your own database.")],
     company: Annotated[
-        str | None, Option("--company", metavar="ID", help="Also read all of this company's books.")
+        str | None, Option("--company", metavar="ID", description="Also read all of this company's books.")
     ] = None,
     json: o.Json = False,
 ) -> None:

@@ -166,7 +166,10 @@ def _stage(merge: Merge, table: Table, progress: Progress) -> dict[Stage, Import
             table.layout,
             dict(table.columns) if kind == main else {},
             skipped_because=dict(table.skipped) if kind == main else {},
-            totals={code: to_text(sum, code or "JPY") for code, sum in sorted(totals.get(kind, {}).items())},
+            totals={
+                code: to_text(sum, code or "JPY")
+                for code, sum in sorted(totals.get(kind, Counter[str]()).items())
+            },
         )
         for kind, stage in stages.items()
     }

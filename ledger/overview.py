@@ -96,7 +96,7 @@ class Overview:
             if status != "void":
                 self.paying[kind] = select
                 self._paid_days += _days(select, row[:2])
-        currencies = {row[2] for row in self._named}.union(filter(None, plain.get("currency", ())))
+        currencies = {*(row[2] for row in self._named), *plain.get("currency", ())} - {None}
         self.has_one_currency &= len(currencies) == 1
 
     def _learn(

@@ -3,6 +3,8 @@
 import json
 from collections.abc import Sequence
 from datetime import date
+from types import GenericAlias
+from typing import cast
 
 import msgspec
 
@@ -60,12 +62,12 @@ class BookReader:
         return self._read(Invoice, sources, **values), self._read(Payment, payments, **values)
 
     def _read[R: Row](self, row: type[R], sources: list[str], **values: str) -> list[R]:
-        fields = row.__struct_fields__
+        fields, rows = row.__struct_fields__, cast("type[list[R]]", GenericAlias(list, row))
         columns = ", ".join("coalesce(first_id, '')" if name == "key" else name for name in fields)
         if self.sql.is_sqlite:  # its driver takes twice as long to hand the values over one by one
             columns = f"CAST(json_group_array(json_array({columns})) AS BLOB)"
         query = " UNION ALL ".join(f"SELECT {columns} FROM {source}" for source in sources)
         found = self.sql.rows(query, **values)
         if not self.sql.is_sqlite:
-            return msgspec.convert(found, list[row])
-        return [each for (part,) in found for each in msgspec.json.decode(part, type=list[row], strict=False)]
+            return msgspec.convert(found, rows)
+        return [each for (part,) in found for each in msgspec.json.decode(part, type=rows, strict=False)]

@@ -1,5 +1,7 @@
 """The money that came in, out of everything on a bank statement."""
 
+from ...receivables.payers import fold
+from ...receivables.reversals import _WORDING  # pyright: ignore[reportPrivateUsage]
 from .cells import Memo, written
 from .frame import Frame
 
@@ -22,7 +24,10 @@ def keep_deposits(frame: Frame) -> None:
     rows = zip(amounts, frame.column("withdrawal"), frame.column("direction"), strict=True)
     for at, (amount, withdrawal, direction) in enumerate(rows):
         if direction == "withdrawal" or (withdrawal and not amount) or (is_signed and amount and amount < 0):
-            reasons[at] = "withdrawals"
+            if (amount or withdrawal) and _says_reversal(frame, at):
+                amounts[at] = -abs(amount or withdrawal)
+            else:
+                reasons[at] = "withdrawals"
         elif amount == 0 or (amount is None and "withdrawal" in columns):
             reasons[at] = "no amount moved"
     for at in frame.where("cancelled", True):
@@ -32,6 +37,13 @@ def keep_deposits(frame: Frame) -> None:
         is_reversal = (amounts[at] or 0) < 0
         columns["payer"][at] = "" if is_reversal else frame.cell("memo", at) or ""
     frame.skip(reasons)
+
+
+def _says_reversal(frame: Frame, at: int) -> bool:
+    """Most statements have no column for it: the money goes out again with 組戻 or REVERSAL beside it."""
+    if frame.cell("cancelled", at):  # a payment of ours that never left
+        return False
+    return any(_WORDING.search(fold(frame.cell(name, at) or "")) for name in ("payer", "memo"))
 
 
 def _turn_corrections(frame: Frame) -> None:

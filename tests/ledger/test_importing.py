@@ -73,6 +73,20 @@ def test_equal_deposits_with_different_ids_are_different(company):
     assert deposited(company) == 22_000
 
 
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "date,payer,amount\n2026-09-05,ACME,100\n2026-09-07,組戻 ACME,-100",
+        "date,payer,amount,memo\n2026-09-05,ACME,100,\n2026-09-07,ACME,-100,Reversal",
+        "日付,摘要,摘要内容,支払い金額,預かり金額,差引残高\n2026/9/5,振込,ACME,,100,100\n2026/9/7,組戻,ACME,100,,0",
+    ],
+)
+def test_a_deposit_that_goes_out_again_as_a_reversal_pays_nothing(company, statement):
+    take(company, f"{HEAD}\nA,ACME,2026-07-31,100", statement)
+    report = report_from(StoredLedger(company))
+    assert ([line.finding for line in report.invoices], report.unapplied) == (["unpaid"], [])
+
+
 def test_a_correction_replaces(company):
     take(company, JULY)
     assert counts(take(company, f"{HEAD}\nA,青葉商事,2026-07-31,110000")) == [("invoices", 0, 1, 0)]
