@@ -1,0 +1,86 @@
+"""The company's settings, and the wording of its reminders."""
+
+from typing import Any, cast
+
+from starlette.responses import Response
+
+from ...errors import InputError
+from ...language.page_words import SETTINGS
+from ...language.value_words import pick
+from ...receivables.policy import Language, Policy
+from .rendering import render
+from .routing import Screens, redirect
+from .visit import Visit
+
+screens = Screens()
+
+_GROUPS = {
+    "company": ("name", "language", "time_zone", "currency", "fiscal_year_start"),
+    "aging": ("bucket_edges", "bucket_unit", "grace_days", "holiday_shift", "holiday_country"),
+    "matching": ("fee_ceilings", "own_names", "reminder_gap_days"),
+}
+_CHOICES = {
+    "language": ("", "ja", "en"),
+    "bucket_unit": ("days", "months"),
+    "holiday_shift": ("none", "forward", "back"),
+}
+
+
+@screens.get("/settings")
+def show(visit: Visit) -> Response:
+    values = _as_typed(visit.policy)
+    groups = {key: [_field(visit, name, values[name]) for name in names] for key, names in _GROUPS.items()}
+    return render(visit, "settings.html", groups=groups)
+
+
+@screens.post("/settings", "approver", show)
+def change(visit: Visit) -> Response:
+    changes: dict[str, str | None] = {}
+    for name, was in _as_typed(visit.policy).items():
+        if name not in visit.form or (text := visit.text(name).strip()) == was:
+            continue
+        changes[name] = None if not text and Policy.model_fields[name].default is None else text
+        try:
+            visit.policy.changed(changes)
+        except InputError:
+            field = _field(visit, name, text[:60])
+            raise InputError(visit.say("bad setting", **field)) from None
+    if changes:
+        visit.service.configure(visit.caller, changes)
+    return redirect("/settings", done="saved")
+
+
+@screens.get("/settings/templates")
+def templates(visit: Visit) -> Response:
+    return render(visit, "templates.html", **visit.client.templates())
+
+
+@screens.post("/settings/templates/{language}", "approver", templates)
+def change_template(visit: Visit, language: str) -> Response:
+    which = cast(Language, language)
+    if visit.text("reset"):
+        visit.client.reset_template(which)
+    else:
+        visit.client.set_template(which, visit.text(f"subject-{language}"), visit.text(f"body-{language}"))
+    return redirect("/settings/templates", done="saved")
+
+
+@screens.post("/settings/sender", "approver", templates)
+def change_sender(visit: Visit) -> Response:
+    visit.client.set_sender(visit.text("sender"))
+    return redirect("/settings/templates", done="saved")
+
+
+def _field(visit: Visit, name: str, value: str) -> dict[str, Any]:
+    label, hint = (pick(pair, visit.language) for pair in SETTINGS[name])
+    choices = [(id, visit.say(f"choice {id}" if id else "automatic")) for id in _CHOICES.get(name, ())]
+    return {"name": name, "label": label, "value": value, "hint": hint, "choices": choices or None}
+
+
+def _as_typed(policy: Policy) -> dict[str, str]:
+    """Each setting as a person would type it."""
+    return {name: "" if value is None else str(value) for name, value in policy} | {
+        "bucket_edges": ",".join(map(str, policy.bucket_edges)),
+        "own_names": ",".join(policy.own_names),
+        "fee_ceilings": ",".join(f"{currency}:{most}" for currency, most in policy.fee_ceilings.items()),
+    }

@@ -1,0 +1,46 @@
+// Conveniences only: every screen works without this file.
+
+for (const zone of document.querySelectorAll("[data-drop]")) {
+  const input = zone.querySelector("input[type=file]");
+  input.addEventListener("change", () => {
+    const size = [...input.files].reduce((sum, file) => sum + file.size, 0);
+    input.setCustomValidity(size > input.dataset.most ? input.dataset.tooLarge : "");
+    if (input.files.length) input.form.requestSubmit();
+  });
+  // On the whole window, or a file that just misses the zone would replace the page.
+  addEventListener("dragover", (event) => {
+    event.preventDefault();
+    zone.classList.add("over");
+  });
+  addEventListener("dragleave", () => zone.classList.remove("over"));
+  addEventListener("drop", (event) => {
+    event.preventDefault();
+    zone.classList.remove("over");
+    input.files = event.dataTransfer.files;
+    input.dispatchEvent(new Event("change"));
+  });
+}
+
+async function follow(list) {
+  for (let pause = 200; ; pause = Math.min(pause * 1.5, 3000)) {
+    await new Promise((resolve) => setTimeout(resolve, pause));
+    const response = await fetch(list.dataset.live).catch(() => null);
+    // The server may be restarting or busy. The run goes on, so keep watching.
+    if (!response || response.status === 429 || response.status >= 500) continue;
+    if (response.status !== 200 || response.redirected) return location.reload();
+    const steps = new DOMParser().parseFromString(await response.text(), "text/html").querySelector("ol");
+    if (steps.children.length !== list.children.length) list.replaceChildren(...steps.children);
+  }
+}
+document.querySelectorAll("[data-live]").forEach(follow);
+
+// A second click while the first is on its way would ask twice.
+addEventListener("submit", (event) => {
+  if (event.target.ariaBusy) return event.preventDefault();
+  if (event.target.method === "post") event.target.ariaBusy = "true";
+});
+addEventListener("pageshow", () => {
+  for (const form of document.forms) form.ariaBusy = null;
+});
+
+document.querySelector("[role=alert]")?.focus();
