@@ -19,14 +19,19 @@ lazy from ..reminders.wording import from_text
 lazy from .reminder_views import show_approval
 
 Digest = Annotated[
-    str | None, Option("--digest", metavar="DIGEST", help="Refuse unless the content is what you read.")
+    str | None,
+    Option("--digest", metavar="DIGEST", description="Refuse unless the content is what you read."),
 ]
-Key = Annotated[str | None, Option("--key", metavar="KEY", help="Repeating a key gives its first result.")]
+Key = Annotated[
+    str | None, Option("--key", metavar="KEY", description="Repeating a key gives its first result.")
+]
 _EXIT = {"saved": 0, "sent": 0, "cancelled": 0, "failed": 1, "refused": 2}
 
 
 def remind(
-    report_id: Annotated[str, Argument(metavar="[REPORT]", help="A draft's id, or `latest`.")] = "latest",
+    report_id: Annotated[
+        str, Argument(metavar="[REPORT]", description="A draft's id, or `latest`.")
+    ] = "latest",
     ledger: o.LedgerMap = None,
     model: o.Model = None,
     key: Key = None,
@@ -42,7 +47,9 @@ def remind(
 
 
 def delete(
-    report_id: Annotated[str, Argument(metavar="REPORT", help="A draft's id, from `duegraph reports`.")],
+    report_id: Annotated[
+        str, Argument(metavar="REPORT", description="A draft's id, from `duegraph reports`.")
+    ],
     key: Key = None,
     company: o.CompanyId = "default",
     today: o.Today = None,
@@ -55,16 +62,21 @@ def delete(
 
 def approve(
     run_id: o.RunId,
-    yes: Annotated[bool, Option("--yes", help="Approve: send, delete, or retry what failed.")] = False,
-    decline: Annotated[bool, Option("--decline", help="Send or delete nothing.")] = False,
-    drop: Annotated[list[int] | None, Option("--drop", metavar="N", help="Leave this mail out.")] = None,
+    yes: Annotated[bool, Option("--yes", description="Approve: send, delete, or retry what failed.")] = False,
+    decline: Annotated[bool, Option("--decline", description="Send or delete nothing.")] = False,
+    drop: Annotated[
+        list[int] | None, Option("--drop", metavar="N", description="Leave this mail out.")
+    ] = None,
     edit: Annotated[
-        list[str] | None, Option("--edit", metavar="N=FILE", help="New text: the subject, then the body.")
+        list[str] | None,
+        Option("--edit", metavar="N=FILE", description="New text: the subject, then the body."),
     ] = None,
     digest: Digest = None,
-    show: Annotated[int | None, Option("--show", metavar="N", min=1, help="Print just this text.")] = None,
-    offset: Annotated[int, Option("--offset", min=0, help="Skip so many.")] = 0,
-    limit: Annotated[int | None, Option("--limit", min=1, help="Show only so many.")] = None,
+    show: Annotated[
+        int | None, Option("--show", metavar="N", ge=1, description="Print just this text.")
+    ] = None,
+    offset: Annotated[int, Option("--offset", ge=0, description="Skip so many.")] = 0,
+    limit: Annotated[int | None, Option("--limit", ge=1, description="Show only so many.")] = None,
     ledger: o.LedgerMap = None,
     language: o.Lang = None,
     company: o.CompanyId = "default",
@@ -97,9 +109,11 @@ def approve(
 
 def letters(
     run_id: o.RunId,
-    out: Annotated[Path | None, Option("--out", metavar="FILE", help="The .html file to write.")] = None,
-    posted: Annotated[bool, Option("--posted", help="Record that the letters were posted.")] = False,
-    only: Annotated[list[int] | None, Option("--only", metavar="N", help="Just this letter.")] = None,
+    out: Annotated[
+        Path | None, Option("--out", metavar="FILE", description="The .html file to write.")
+    ] = None,
+    posted: Annotated[bool, Option("--posted", description="Record that the letters were posted.")] = False,
+    only: Annotated[list[int] | None, Option("--only", metavar="N", description="Just this letter.")] = None,
     ledger: o.LedgerMap = None,
     company: o.CompanyId = "default",
     today: o.Today = None,

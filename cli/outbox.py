@@ -18,13 +18,17 @@ Status = Literal["queued", "sending", "sent", "unknown", "failed", "withheld", "
 
 
 def outbox(
-    message_id: Annotated[str | None, Argument(metavar="[MESSAGE]", help="Show or resolve this one.")] = None,
+    message_id: Annotated[
+        str | None, Argument(metavar="[MESSAGE]", description="Show or resolve this one.")
+    ] = None,
     resolve: Annotated[
         Literal["sent", "again", "not_sent"] | None,
-        Option(help="For an unknown outcome: it was sent, send it again, or it was not sent."),
+        Option(description="For an unknown outcome: it was sent, send it again, or it was not sent."),
     ] = None,
-    status: Annotated[Status | None, Option(metavar="STATUS", help="Such as unknown or failed.")] = None,
-    run_id: Annotated[str | None, Option("--run", metavar="RUN", help="Only this run's.")] = None,
+    status: Annotated[
+        Status | None, Option(metavar="STATUS", description="Such as unknown or failed.")
+    ] = None,
+    run_id: Annotated[str | None, Option("--run", metavar="RUN", description="Only this run's.")] = None,
     ledger: o.LedgerMap = None,
     language: o.Lang = None,
     company: o.CompanyId = "default",
@@ -60,13 +64,13 @@ def outbox(
 
 
 def templates(
-    language: Annotated[Literal["en", "ja"] | None, Argument(help="Print or change this one.")] = None,
+    language: Annotated[Literal["en", "ja"] | None, Argument(description="Print or change this one.")] = None,
     file: Annotated[
-        Path | None, Option("--set", metavar="FILE", help="New wording: the subject, then the body.")
+        Path | None, Option("--set", metavar="FILE", description="New wording: the subject, then the body.")
     ] = None,
-    reset: Annotated[bool, Option("--reset", help="Go back to the standard wording.")] = False,
+    reset: Annotated[bool, Option("--reset", description="Go back to the standard wording.")] = False,
     sender: Annotated[
-        str | None, Option("--sender", metavar="ADDRESS", help="Where reminders come from.")
+        str | None, Option("--sender", metavar="ADDRESS", description="Where reminders come from.")
     ] = None,
     company: o.CompanyId = "default",
     json: o.Json = False,

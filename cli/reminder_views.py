@@ -1,14 +1,16 @@
 """A run's reminders in a terminal."""
 
 import shlex
+from collections.abc import Sequence
 
 from rich.rule import Rule
 from rich.text import Text
 
+from ..errors import NotFoundError
 from ..graph.client import Client
 from ..language.value_words import Pair, pick
 from ..reminders.senders import folder_of
-from ..reminders.shapes import ApprovalShape, MessageShape, ReminderShape
+from ..reminders.shapes import ApprovalShape, HeldShape, MessageShape, ReminderShape
 from ..reports.text import plain
 from .output import console, print_table, say
 
@@ -34,7 +36,7 @@ def show_approval(client: Client, view: ApprovalShape, *, texts: bool, hints: bo
             command = f"duegraph letters {target} --out letters.html"
             line((f"To print the letters: {command}", f"郵送用の文面を印刷するには: {command}"))
     elif view["status"] == "saved":
-        kept = any(row["id"] == view["report_id"] for row in client.reports())
+        kept = _exists(client, view["report_id"] or "")
         done = (
             ("The draft is kept.", "下書きは削除していません。") if kept else ("Deleted.", "削除しました。")
         )
@@ -71,29 +73,19 @@ def show_mail(mail: ReminderShape | MessageShape, title: str, sender: str | None
 def _show_lists(view: ApprovalShape) -> None:
     language, counts = view["language"], view["counts"]
 
-    def table(title: Pair, count: int, headers: Pair, rows: list[tuple[object, ...]]) -> None:
+    def table(title: Pair, count: int, headers: Pair, rows: Sequence[Sequence[object]]) -> None:
         if rows:
             say(f"{pick(title, language)} ({count:,})", "bold")
             print_table(pick(headers, language).split("|"), rows)
             say("")
 
-    def outcome(each: ReminderShape) -> str:
-        if each["status"] in ("proposed", "letter"):
-            return each["reason_text"] or "\n".join(each["to"])
-        return "\n".join(filter(None, (each["status_text"], each["reason_text"])))
-
     last = ("To", "宛先") if view["waiting_for"] == "send" else ("Outcome", "結果")
-    mails = (f"#>|Customer|Outstanding>|{last[0]}", f"#>|取引先|未入金額>|{last[1]}")
-    letters = ("#>|Customer|Outstanding>|Why by post", "#>|取引先|未入金額>|郵送の理由")
-    for name, title, headers in (
-        ("mails", ("Mails", "メール"), mails),
-        ("letters", ("Letters", "郵送"), letters),
-    ):
-        rows = [(r["id"], r["customer"], r["total_text"], outcome(r)) for r in view[name]]
-        table(title, counts[name], headers, rows)
-    held = [(len(h["invoices"]), h["customer"], h["total_text"], h["reason_text"]) for h in view["held"]]
-    headers = ("Invoices>|Customer|Outstanding>|Reason", "件数>|取引先|未入金額>|理由")
-    table(("Held back", "督促の見送り"), counts["held"], headers, held)
+    headers = (f"#>|Customer|Outstanding>|{last[0]}", f"#>|取引先|未入金額>|{last[1]}")
+    table(("Mails", "メール"), counts["mails"], headers, list(map(_row, view["mails"])))
+    headers = ("#>|Customer|Outstanding>|Why by post", "#>|取引先|未入金額>|郵送の理由")
+    table(("Letters", "郵送"), counts["letters"], headers, list(map(_row, view["letters"])))
+    headers = ("Invoice|Customer|Outstanding>|Reason", "請求書番号|取引先|未入金額>|理由")
+    table(("Held back", "督促の見送り"), counts["held"], headers, list(map(_held_row, view["held"])))
     if view["next"]:
         say(
             pick((f"More follow: --offset {view['next']}", f"続きは --offset {view['next']}"), language),
@@ -101,3 +93,24 @@ def _show_lists(view: ApprovalShape) -> None:
         )
     if not counts["mails"]:
         say(pick(("There is no mail to send.", "送信するメールはありません。"), language), "bold")
+
+
+def _row(each: ReminderShape) -> Sequence[object]:
+    outcome = [each["status_text"], each["reason_text"]]
+    if each["status"] in ("proposed", "letter"):
+        outcome = [*each["to"], each["reason_text"]]
+    return each["id"], each["customer"], each["total_text"], "\n".join(filter(None, outcome))
+
+
+def _held_row(held: HeldShape) -> Sequence[object]:
+    first, *others = dict.fromkeys(invoice["number"] for invoice in held["invoices"])
+    numbers = f"{first} +{len(others):,}" if others else first
+    return numbers, held["customer"], held["total_text"], held["reason_text"]
+
+
+def _exists(client: Client, report_id: str) -> bool:
+    try:
+        client.report(report_id)
+    except NotFoundError:
+        return False
+    return True

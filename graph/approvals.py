@@ -76,6 +76,8 @@ class Approvals(Reminding):
         )
         if subject != "delete" and choice in ("approve", "retry"):
             self._check_sendable(run, details)
+        else:
+            details = decision.Details(details.digest)
         answer = {"text": choice, "by": self.user, "data": msgspec.to_builtins(details, str_keys=True)}
         return Runs(self.company).answer(run, answer)
 
@@ -158,9 +160,10 @@ class Approvals(Reminding):
             raise ForbiddenError("Only an approver may decide this.", "この操作には承認者の権限が必要です。")
 
     def _check_sendable(self, run: Run, details: decision.Details) -> None:
-        """The graph checks again. Refusing here leaves the approval unused, and tells the person at once."""
+        """Keeps only the real edits. The graph checks again, but refusing here tells the person at once."""
         evidence, proposal = self._proposal(run)
-        decision.checked_edits(details, proposal.mails(evidence))
+        edits = decision.checked_edits(details, proposal.mails(evidence))
+        details.edits = {id: decision.Edit(text.subject, text.body) for id, text in edits.items()}
         by_server = channel_for(demo=proposal.demo) == "smtp"
         if by_server and details.only != [] and not (proposal.sender or Templates(self.company).sender()):
             raise InputError(

@@ -109,7 +109,7 @@ class Reminding(Desk):
             posted = {"status": "sent", "channel": "post", "tried_at": now(), "tried_on": world.today}
         with self.company.database.write() as connection:
             self.company.lock(connection)
-            done = outbox.numbers(connection, run.id) | (set() if ids else set(against))
+            done = outbox.numbers(connection, run.id) | set(() if ids else against)
             letters = [each for each in letters if each.id not in done]
             rows = [outbox_row(each, run.id, self.user, demo=proposal.demo) | posted for each in letters]
             for id, row in zip(outbox.add(connection, rows), rows, strict=True):
@@ -131,7 +131,7 @@ class Reminding(Desk):
         outbox = Outbox(self.company)
         with self.world(run) as world:
             changed = changes(world, proposal, evidence.get(proposal.basis, Basis), letters)
-            gap = gap_of(world, run)
+            gap = gap_of(world, run.created_at)
         with self.company.database.read() as connection:
             reminded, own = outbox.reminded(connection, gap), outbox.numbers(connection, run.id)
         against = {

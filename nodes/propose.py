@@ -19,7 +19,7 @@ from ..reminders.standing import Basis, change, standings
 from ..reminders.wording import in_use
 from ..storage.outbox import Gap, Outbox
 from ..storage.pages import Packed, unpack
-from ..storage.runs import Run
+from ..storage.tables import now
 from ..storage.templates import Templates
 from .context import Context
 from .state import State
@@ -54,17 +54,17 @@ def propose(context: Context, state: State) -> Proposal:
 
 def _habits(world: World) -> Habits:
     stored = Templates(world.company)
-    gap = gap_of(world, world.writer.run)
+    gap = gap_of(world, world.owner.run.created_at if world.owner else now())
     with world.company.database.read() as connection:
         reminded = Outbox(world.company).reminded(connection, gap)
     return Habits(in_use(stored.edited()), stored.sender(), reminded)
 
 
-def gap_of(world: World, run: Run, today: dt.date | None = None) -> Gap:
+def gap_of(world: World, begun: dt.datetime, today: dt.date | None = None) -> Gap:
     """`today` is a later stand-in for the clock. It counts only for a run that began on one."""
     stand_in = world.order.today is not None
     day = today if today and stand_in else world.today
-    return Gap(world.policy, day, stand_in, world.order.origin.kind == "demo", run.created_at)
+    return Gap(world.policy, day, stand_in, world.order.origin.kind == "demo", begun)
 
 
 def changes(
@@ -78,11 +78,11 @@ def changes(
         review = Review(Position(world.read(basis.query), world.policy, world.today), basis.terms)
         findings = examine(review, _details(world, review), {item.account.key for item in review.candidates})
     found = debtors(compute(review, findings, basis.verdicts).invoices, review.position)
-    then, now = basis.standings, standings(review, findings, (each.customer_key for each in reminders))
+    then, since = basis.standings, standings(review, findings, (each.customer_key for each in reminders))
     return {
         each.id: why
         for each in reminders
-        if (why := change(each, then[key := each.customer_key], now[key], found.get(key)))
+        if (why := change(each, then[key := each.customer_key], since[key], found.get(key)))
     }
 
 

@@ -62,7 +62,7 @@ class _Sending:
         self.mails = {each.id: self.decision.as_edited(each) for each in self.proposal.mails(self.evidence)}
         self.sender: Sender = sender_for(world.company.id, demo=self.proposal.demo)
         self.address = self.proposal.sender or Templates(world.company).sender()
-        self.gap = gap_of(world, self.run, self.decision.today)
+        self.gap = gap_of(world, self.run.created_at, self.decision.today)
 
     def queue(self) -> None:
         company, decision, drop = self.world.company, self.decision, set(self.decision.drop)

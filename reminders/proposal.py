@@ -7,7 +7,6 @@ from typing import Literal
 from msgspec import Raw, Struct
 
 from ..errors import DuegraphError
-from ..receivables.books import Row
 from ..receivables.policy import Language
 from ..receivables.report import Action
 from ..storage.company import Company
@@ -15,7 +14,7 @@ from ..storage.evidence import Evidence, digest_of, loader
 from ..storage.pages import PAGE, Paged, Pages
 
 
-class Owed(Row, frozen=True):
+class Owed(Struct, array_like=True, gc=False, frozen=True):
     """An invoice or instalment, as it stands on the day of writing."""
 
     key: str

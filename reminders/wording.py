@@ -113,9 +113,8 @@ def _entry(owed: Owed, language: Language) -> str:
     issued = date_in_words(owed.issue_date, language) if owed.issue_date else ""
     left, billed = (money_in_words(n, owed.currency, language) for n in (owed.outstanding, owed.amount))
     if language == "ja":
-        about = "、".join(
-            filter(None, [issued and f"{issued}付", owed.instalment and f"第{owed.instalment}回"])
-        )
+        part = f"第{owed.instalment}回" if owed.instalment else ""
+        about = "、".join(filter(None, [issued and f"{issued}付", part]))
         rest = f"（ご請求額 {billed}の残額）" if left != billed else ""
         heading = f"・請求書番号 {number}{about and f'（{about}）'}"
         return f"{heading}\n　お支払期限：{due}\n　未入金額：{left}{rest}"

@@ -207,7 +207,14 @@ class Outbox:
         told = outbox.c["run_id", "customer", "recipients", "channel", "reason"]
         row = connection.execute(statement.returning(*told).values(values)).first()
         if row and who:
-            audit.note(connection, self.company, who, values["status"], id, **row._asdict())
+            audit.note(
+                connection,
+                self.company,
+                who,
+                values["status"],
+                id,
+                **dict(zip(told.keys(), row, strict=True)),
+            )
         return row is not None
 
     def _of(self, run_id: str) -> ColumnElement[bool]:
