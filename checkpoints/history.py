@@ -1,10 +1,12 @@
 """A run's history: each attempt at each step, for a person to read."""
 
-from collections import Counter
+from collections import Counter, deque
 from html import escape
+from itertools import zip_longest
 from typing import Any, TypedDict
 
 from ..storage.company import Company
+from ..storage.meter import Call, calls_of, in_dollars
 from ..storage.steps import Step, steps_of
 from .recording import unpruned
 
@@ -62,7 +64,25 @@ def _story(row: StepRow) -> list[str]:
 
 def history_of(company: Company, run_id: str) -> History:
     run = unpruned(company, run_id)
-    return History(map(step_row, steps_of(company, run.id)))
+    rows, calls = History(), deque(calls_of(company, run.id))
+    steps = steps_of(company, run.id)
+    for step, after in zip_longest(steps, steps[1:]):
+        rows.append(step_row(step))
+        # A call that a crash cut off has no attempt on record, so it goes with the next one at its step.
+        again = after is not None and after.number == step.number
+        while (
+            calls
+            and (calls[0].step or 0) <= step.number
+            and not (again and calls[0].created_at >= after.started_at)
+        ):
+            rows[-1]["model_calls"].append(_call_row(calls.popleft()))
+    return rows
+
+
+def _call_row(call: Call) -> dict[str, Any]:
+    names = ("purpose", "implementation", "model", "outcome", "seconds")
+    tokens = ("input_tokens", "cached_tokens", "output_tokens", "thinking_tokens")
+    return {name: getattr(call, name) for name in (*names, *tokens)} | {"cost_usd": in_dollars(call.cost)}
 
 
 def step_row(step: Step) -> StepRow:

@@ -12,14 +12,16 @@ from sqlalchemy import Connection, func, select
 
 from ..storage.database import Database
 from ..storage.owner import Owner
-from .format import SERIALIZER, next_version
+from .owned import SERIALIZER, Owned
 
 _LOCK = 0x64756568
 
 
-class OwnedSaver(PostgresSaver):
+class OwnedSaver(Owned, PostgresSaver):
     def __init__(self, owner: Owner) -> None:
-        super().__init__(cast(Any, None), serde=SERIALIZER)  # `_cursor` is its only way to the database
+        PostgresSaver.__init__(
+            self, cast(Any, None), serde=SERIALIZER
+        )  # `_cursor` is its only way to the database
         self.owner = owner
 
     @override
@@ -31,10 +33,6 @@ class OwnedSaver(PostgresSaver):
             _driver(connection).cursor(binary=True, row_factory=dict_row) as cursor,
         ):
             yield cursor
-
-    @override
-    def get_next_version(self, current: str | None, channel: None) -> str:
-        return next_version(current)
 
 
 def _driver(connection: Connection) -> psycopg.Connection[Any]:

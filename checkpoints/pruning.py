@@ -29,9 +29,9 @@ def prune(company: Company, before: datetime) -> int:
             ids = list(connection.scalars(marking))
             delete_checkpoints(connection, ids)
             for table in every_table():
-                if name := table.info.get("pruned_with"):
+                if name := str(table.info.get("pruned_with", "")):
                     connection.execute(delete(table).where(company.owns(table), table.c[name].in_(ids)))
-                elif name := table.info.get("pruned_by"):
+                elif name := str(table.info.get("pruned_by", "")):
                     connection.execute(delete(table).where(company.owns(table), table.c[name] < before))
         count += len(ids)
         if len(ids) < _AT_ONCE:

@@ -10,12 +10,12 @@ from sqlalchemy import Connection
 
 from ..storage.database import Database
 from ..storage.owner import Owner
-from .format import SERIALIZER, next_version
+from .owned import SERIALIZER, Owned
 
 
-class OwnedSaver(SqliteSaver):
+class OwnedSaver(Owned, SqliteSaver):
     def __init__(self, reader: sqlite3.Connection, owner: Owner) -> None:
-        super().__init__(reader, serde=SERIALIZER)
+        SqliteSaver.__init__(self, reader, serde=SERIALIZER)
         self.owner, self.is_setup = owner, True
 
     @override
@@ -27,10 +27,6 @@ class OwnedSaver(SqliteSaver):
             return
         with self.owner.write() as connection, closing(_driver(connection).cursor()) as cursor:
             yield cursor
-
-    @override
-    def get_next_version(self, current: str | None, channel: None) -> str:
-        return next_version(current)
 
 
 def _driver(connection: Connection) -> sqlite3.Connection:

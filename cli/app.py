@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from typer import Typer
 
-from . import books, corrections, debugging, listings, reviews, upkeep
+from . import approvals, books, corrections, debugging, evaluating, listings, outbox, reviews, serving, upkeep
 
 COMMANDS: dict[str, dict[str, Callable[..., None]]] = {
     "Review": {
@@ -30,21 +30,34 @@ COMMANDS: dict[str, dict[str, Callable[..., None]]] = {
         "mark": corrections.mark,
         "corrections": corrections.corrections,
     },
+    "Remind": {
+        "remind": approvals.remind,
+        "approve": approvals.approve,
+        "letters": approvals.letters,
+        "outbox": outbox.outbox,
+        "templates": outbox.templates,
+        "delete": approvals.delete,
+        "audit": outbox.audit,
+    },
     "Debug": {
         "explain": debugging.explain,
         "history": debugging.history,
         "replay": debugging.replay,
         "fork": debugging.fork,
         "export": debugging.export,
+        "eval": evaluating.evaluate,
     },
     "Operate": {
+        "serve": serving.serve,
+        "worker": serving.worker,
+        "limits": serving.limits,
         "prune": upkeep.prune,
         "erase": upkeep.erase,
     },
 }
 
 app = Typer(
-    help="Review overdue invoices, in Japanese or English, and save the review as a draft.",
+    description="Review overdue invoices, in Japanese or English, and save the review as a draft.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
@@ -52,6 +65,7 @@ app = Typer(
 for panel, commands in COMMANDS.items():
     for name, command in commands.items():
         app.command(name, rich_help_panel=panel)(command)
+app.add_typer(serving.keys, name="keys", rich_help_panel="Operate")
 
 
 def main() -> None:

@@ -47,13 +47,14 @@ def _share(share: ShareRow) -> str:
 
 
 def confirm(
-    which: Annotated[list[str] | None, Argument(metavar="[MATCH]...", help=_WHICH)] = None,
-    all_sure: Annotated[bool, Option("--all", help="Every sure match.")] = False,
+    which: Annotated[list[str] | None, Argument(metavar="[MATCH]...", description=_WHICH)] = None,
+    all_sure: Annotated[bool, Option("--all", description="Every sure match.")] = False,
     invoices: Annotated[
-        list[str] | None, Option("--invoice", metavar="NUMBER", help="Pay these with the one deposit named.")
+        list[str] | None,
+        Option("--invoice", metavar="NUMBER", description="Pay these with the one deposit named."),
     ] = None,
     write_off: Annotated[
-        bool, Option("--write-off", help="Also settle a transfer fee or withheld tax.")
+        bool, Option("--write-off", description="Also settle a transfer fee or withheld tax.")
     ] = False,
     report: o.ReportId = None,
     ledger: o.LedgerMap = None,
@@ -72,7 +73,7 @@ def confirm(
 
 
 def reject(
-    which: Annotated[list[str], Argument(metavar="MATCH...", help=_WHICH)],
+    which: Annotated[list[str], Argument(metavar="MATCH...", description=_WHICH)],
     report: o.ReportId = None,
     ledger: o.LedgerMap = None,
     company: o.CompanyId = "default",
@@ -86,10 +87,10 @@ def reject(
 
 def payers(
     named: Annotated[
-        list[str] | None, Argument(metavar="[PAYER=CUSTOMER]...", help="Remember these.")
+        list[str] | None, Argument(metavar="[PAYER=CUSTOMER]...", description="Remember these.")
     ] = None,
     everyone: Annotated[
-        bool, Option("--all", help="Remember every proposal that names one customer.")
+        bool, Option("--all", description="Remember every proposal that names one customer.")
     ] = False,
     report: o.ReportId = None,
     ledger: o.LedgerMap = None,
@@ -114,12 +115,12 @@ def payers(
 
 
 def mark(
-    invoice: Annotated[str, Argument(help="Its number or id.")],
+    invoice: Annotated[str, Argument(description="Its number or id.")],
     kind: Annotated[
-        Literal["disputed", "promised", "clear"], Argument(help="clear: its notes hold nothing back.")
+        Literal["disputed", "promised", "clear"], Argument(description="clear: its notes hold nothing back.")
     ],
-    date: Annotated[str | None, Option("--date", metavar="DATE", help="The day promised.")] = None,
-    text: Annotated[str, Option("--note", metavar="TEXT", help="Why.")] = "",
+    date: Annotated[str | None, Option("--date", metavar="DATE", description="The day promised.")] = None,
+    text: Annotated[str, Option("--note", metavar="TEXT", description="Why.")] = "",
     report: o.ReportId = None,
     ledger: o.LedgerMap = None,
     company: o.CompanyId = "default",
@@ -132,7 +133,7 @@ def mark(
 
 
 def corrections(
-    undo: Annotated[str | None, Option("--undo", metavar="ID", help="Take this one back.")] = None,
+    undo: Annotated[str | None, Option("--undo", metavar="ID", description="Take this one back.")] = None,
     company: o.CompanyId = "default",
     limit: o.Limit = None,
     json: o.Json = False,

@@ -14,14 +14,15 @@ lazy from ..graph.client import Client
 lazy from ..graph.debugging import is_file, replay_file
 lazy from ..graph.replay import Replay
 
-RunOrFile = Annotated[str, Argument(metavar="RUN", help="A run's id, or an exported file.")]
+RunOrFile = Annotated[str, Argument(metavar="RUN", description="A run's id, or an exported file.")]
 
 
 def explain(
     names: Annotated[
         list[str],
         Argument(
-            metavar="[REPORT] INVOICE", help="A report or run (default: the latest), and a number or id."
+            metavar="[REPORT] INVOICE",
+            description="A report or run (default: the latest), and a number or id.",
         ),
     ],
     report: o.ReportId = None,
@@ -73,13 +74,13 @@ def history(
 def replay(
     run: RunOrFile,
     start: Annotated[
-        str, Option("--from", "--step", metavar="STEP", help="Begin at this step or node.")
+        str, Option("--from", "--step", metavar="STEP", description="Begin at this step or node.")
     ] = "1",
-    stop: Annotated[str | None, Option("--to", metavar="STEP", help="Stop after this one.")] = None,
+    stop: Annotated[str | None, Option("--to", metavar="STEP", description="Stop after this one.")] = None,
     first_failure: Annotated[
-        bool, Option("--first-failure", help="Follow a resumed run to its first failure.")
+        bool, Option("--first-failure", description="Follow a resumed run to its first failure.")
     ] = False,
-    debug: Annotated[bool, Option("--pdb", help="Stop in the failing node.")] = False,
+    debug: Annotated[bool, Option("--pdb", description="Stop in the failing node.")] = False,
     company: o.CompanyId = "default",
     today: o.Today = None,
     json: o.Json = False,
@@ -100,14 +101,18 @@ def replay(
 def fork(
     run: RunOrFile,
     scope: Annotated[
-        list[str] | None, Option("--scope", metavar="NAME=VALUE", help="Such as min_days=60.")
+        list[str] | None, Option("--scope", metavar="NAME=VALUE", description="Such as min_days=60.")
     ] = None,
     settings: Annotated[
-        list[str] | None, Option("--set", metavar="NAME=VALUE", help="Such as grace_days=5.")
+        list[str] | None, Option("--set", metavar="NAME=VALUE", description="Such as grace_days=5.")
     ] = None,
-    answer: Annotated[str | None, Option("--answer", metavar="TEXT", help="For its last question.")] = None,
+    answer: Annotated[
+        str | None, Option("--answer", metavar="TEXT", description="For its last question.")
+    ] = None,
     model: o.Model = None,
-    live: Annotated[bool, Option("--live", help="Read today's books for what the run never read.")] = False,
+    live: Annotated[
+        bool, Option("--live", description="Read today's books for what the run never read.")
+    ] = False,
     ledger: o.LedgerMap = None,
     company: o.CompanyId = "default",
     today: o.Today = None,
@@ -127,7 +132,9 @@ def fork(
 
 def export(
     run_id: o.RunId,
-    out: Annotated[Path | None, Option("--out", metavar="FILE", help="Default: RUN.duegraph here.")] = None,
+    out: Annotated[
+        Path | None, Option("--out", metavar="FILE", description="Default: RUN.duegraph here.")
+    ] = None,
     company: o.CompanyId = "default",
     today: o.Today = None,
     json: o.Json = False,

@@ -26,7 +26,9 @@ def runs(
 
 
 def reports(
-    report_id: Annotated[str | None, Argument(metavar="[REPORT]", help="Show this one; or `latest`.")] = None,
+    report_id: Annotated[
+        str | None, Argument(metavar="[REPORT]", description="Show this one; or `latest`.")
+    ] = None,
     out: o.Out = None,
     language: o.Lang = None,
     company: o.CompanyId = "default",
@@ -69,7 +71,7 @@ def _list(client: Client, limit: int | None, language: Language | None, json: bo
 
 def settings(
     changes: Annotated[
-        list[str] | None, Argument(metavar="[NAME=VALUE]...", help="Such as grace_days=3.")
+        list[str] | None, Argument(metavar="[NAME=VALUE]...", description="Such as grace_days=3.")
     ] = None,
     company: o.CompanyId = "default",
     json: o.Json = False,

@@ -10,55 +10,66 @@ lazy from ..ledger.batch import ReadOptions
 
 _FILES = "Reading files"
 
-RunId = Annotated[str, Argument(metavar="RUN", help="A run's id, from `duegraph runs`.")]
-ReportId = Annotated[str | None, Option("--report", metavar="REPORT", help="Use this report's books.")]
-CompanyId = Annotated[str, Option("--company", metavar="ID", help="Whose books, runs and reports.")]
-Today = Annotated[str | None, Option("--today", metavar="DATE", help="Stands in for the clock: 2026-09-30.")]
-Json = Annotated[bool, Option("--json", help="Print JSON.")]
-Lang = Annotated[Literal["en", "ja"] | None, Option("--language", help="The report's language.")]
-Out = Annotated[
-    list[Path] | None, Option("--out", metavar="FILE", help="Also write it as .xlsx, .html, .csv or .json.")
+RunId = Annotated[str, Argument(metavar="RUN", description="A run's id, from `duegraph runs`.")]
+ReportId = Annotated[str | None, Option("--report", metavar="REPORT", description="Use this report's books.")]
+CompanyId = Annotated[str, Option("--company", metavar="ID", description="Whose books, runs and reports.")]
+Today = Annotated[
+    str | None, Option("--today", metavar="DATE", description="Stands in for the clock: 2026-09-30.")
 ]
-Limit = Annotated[int | None, Option("--limit", min=1, help="Only the newest so many.")]
+Json = Annotated[bool, Option("--json", description="Print JSON.")]
+Lang = Annotated[Literal["en", "ja"] | None, Option("--language", description="The report's language.")]
+Out = Annotated[
+    list[Path] | None,
+    Option("--out", metavar="FILE", description="Also write it as .xlsx, .html, .csv or .json."),
+]
+Limit = Annotated[int | None, Option("--limit", ge=1, description="Only the newest so many.")]
 LedgerMap = Annotated[
-    Path | None, Option("--ledger", metavar="MAP.toml", help="Read the books from your own database.")
+    Path | None, Option("--ledger", metavar="MAP.toml", description="Read the books from your own database.")
 ]
 Model = Annotated[
     str | None,
-    Option("--model", metavar="SPEC", help="A model for judgment: google_genai:gemini-3.5-flash-lite."),
+    Option(
+        "--model", metavar="SPEC", description="A model for judgment: google_genai:gemini-3.5-flash-lite."
+    ),
 ]
 
 Kind = Annotated[
     Literal["invoices", "payments", "credits", "deposits", "notes", "customers"] | None,
-    Option("--kind", help="What the file holds.", rich_help_panel=_FILES),
+    Option("--kind", description="What the file holds.", rich_help_panel=_FILES),
 ]
 Currency = Annotated[
     str | None,
-    Option("--currency", metavar="CODE", help="Where the file does not say.", rich_help_panel=_FILES),
+    Option("--currency", metavar="CODE", description="Where the file does not say.", rich_help_panel=_FILES),
 ]
 DateOrder = Annotated[
     Literal["dmy", "mdy", "ymd"] | None,
-    Option("--date-order", help="How to read 04/09/2026.", rich_help_panel=_FILES),
+    Option("--date-order", description="How to read 04/09/2026.", rich_help_panel=_FILES),
 ]
 Encoding = Annotated[
-    str | None, Option("--encoding", metavar="NAME", help="Such as cp932.", rich_help_panel=_FILES)
+    str | None, Option("--encoding", metavar="NAME", description="Such as cp932.", rich_help_panel=_FILES)
 ]
 DecimalMark = Annotated[
-    Literal["point", "comma"] | None, Option("--decimal", help="How to read 1.234.", rich_help_panel=_FILES)
+    Literal["point", "comma"] | None,
+    Option("--decimal", description="How to read 1.234.", rich_help_panel=_FILES),
 ]
 Sheet = Annotated[
-    str | None, Option("--sheet", metavar="NAME", help="Only this sheet.", rich_help_panel=_FILES)
+    str | None, Option("--sheet", metavar="NAME", description="Only this sheet.", rich_help_panel=_FILES)
 ]
 Year = Annotated[
     int | None,
-    Option("--year", min=1900, max=2200, help="Of the last row, if dates have none.", rich_help_panel=_FILES),
+    Option(
+        "--year", ge=1900, le=2200, description="Of the last row, if dates have none.", rich_help_panel=_FILES
+    ),
 ]
 Layout = Annotated[
-    str | None, Option("--layout", metavar="NAME", help="A layout's name or file.", rich_help_panel=_FILES)
+    str | None,
+    Option("--layout", metavar="NAME", description="A layout's name or file.", rich_help_panel=_FILES),
 ]
 Columns = Annotated[
     list[str] | None,
-    Option("--map", metavar="COLUMN=HEADER", help="Which header is which column.", rich_help_panel=_FILES),
+    Option(
+        "--map", metavar="COLUMN=HEADER", description="Which header is which column.", rich_help_panel=_FILES
+    ),
 ]
 
 

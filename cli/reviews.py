@@ -4,13 +4,13 @@ import shlex
 import sys
 import unicodedata
 from collections.abc import Callable, Generator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Annotated, Literal
 
 from typer import Argument, Exit, Option
 
-from ..errors import DuegraphError, InputError
+from ..errors import DuegraphError, InputError, NotFoundError
 from . import options as o
 from .output import console, exit_status, print_json, say
 lazy from ..graph.client import Client
@@ -19,6 +19,7 @@ lazy from ..language.request import language_of
 lazy from ..language.value_words import pick
 lazy from ..reports.formats import check_target
 lazy from ..reports.terminal import print_report
+lazy from .reminder_views import show_approval
 
 _EXIT = {"saved": 0, "sent": 0, "cancelled": 0, "failed": 1, "refused": 2}
 _WAITING = 3
@@ -26,22 +27,25 @@ _WAITING = 3
 
 def run(
     request: Annotated[
-        str | None, Argument(help="In Japanese or English. None: this month's review.")
+        str | None, Argument(description="In Japanese or English. None: this month's review.")
     ] = None,
-    demo: Annotated[bool, Option("--demo", help="Review generated books.")] = False,
+    demo: Annotated[bool, Option("--demo", description="Review generated books.")] = False,
     files: Annotated[
-        list[Path] | None, Option("--from", metavar="FILE", help="Review just these files.")
+        list[Path] | None, Option("--from", metavar="FILE", description="Review just these files.")
     ] = None,
     ledger: o.LedgerMap = None,
     key: Annotated[
-        str | None, Option("--key", metavar="KEY", help="Repeating a key gives its first result.")
+        str | None, Option("--key", metavar="KEY", description="Repeating a key gives its first result.")
     ] = None,
     model: o.Model = None,
     managed: Annotated[
-        Literal["off", "on", "shadow"], Option(help="Judge through Google's Managed Agents, or beside them.")
+        Literal["off", "on", "shadow"],
+        Option(description="Judge through Google's Managed Agents, or beside them."),
     ] = "off",
-    remind: Annotated[bool, Option("--remind", help="Then prepare reminders for approval.")] = False,
-    tag: Annotated[str, Option("--tag", metavar="TAG", help="Groups runs in `duegraph costs`.")] = "review",
+    remind: Annotated[bool, Option("--remind", description="Then prepare reminders for approval.")] = False,
+    tag: Annotated[
+        str, Option("--tag", metavar="TAG", description="Groups runs in `duegraph costs`.")
+    ] = "review",
     out: o.Out = None,
     language: o.Lang = None,
     company: o.CompanyId = "default",
@@ -76,7 +80,7 @@ def run(
 def resume(
     run_id: o.RunId,
     answer: Annotated[
-        str | None, Option("--answer", metavar="TEXT", help="An option's id, or words.")
+        str | None, Option("--answer", metavar="TEXT", description="An option's id, or words.")
     ] = None,
     ledger: o.LedgerMap = None,
     model: o.Model = None,
@@ -123,7 +127,7 @@ def conclude(client: Client, work: Callable[[], Result], out: list[Path] | None,
     if json:
         print_json(result.to_dict())
     else:
-        _show(result, client.company.id, out or [], asked=at_terminal and result.status == "needs_input")
+        _show(result, client, out or [], asked=at_terminal and result.status == "needs_input")
     raise Exit(_EXIT.get(result.status, _WAITING))
 
 
@@ -145,15 +149,19 @@ def _prompt(result: Result) -> str:
     return option["id"] if option else answer.strip()
 
 
-def _show(result: Result, company: str, written: list[Path], asked: bool) -> None:
+def _show(result: Result, client: Client, written: list[Path], asked: bool) -> None:
     def line(english: str, japanese: str, style: str = "", errors: bool = False) -> None:
         say(pick((english, japanese), result.language), style, errors=errors)
 
+    company = client.company.id
     target = f"{result.run_id}{'' if company == 'default' else f' --company {shlex.quote(company)}'}"
     if result.report:
         print_report(result.report.data, console())
         for path in written:
             line(f"Written to {path}", f"{path} に書き出しました")
+    if result.status in ("saved", "sent"):
+        with suppress(NotFoundError):  # most runs have no reminders
+            show_approval(client, client.approval(result.run_id or ""), texts=False, hints=False)
     if result.usage["model_calls"]:
         calls, cost = result.usage["model_calls"], result.usage["cost_usd"]
         price = (f"${cost}", f"${cost}") if cost else ("unknown", "不明")

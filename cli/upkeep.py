@@ -12,8 +12,10 @@ lazy from ..storage.runs import companies_with_runs
 
 
 def prune(
-    days: Annotated[float, Option("--older-than", metavar="DAYS", help="Runs that ended this long ago.")],
-    everyone: Annotated[bool, Option("--all-companies", help="Not only one company's.")] = False,
+    days: Annotated[
+        float, Option("--older-than", metavar="DAYS", description="Runs that ended this long ago.")
+    ],
+    everyone: Annotated[bool, Option("--all-companies", description="Not only one company's.")] = False,
     company: o.CompanyId = "default",
     json: o.Json = False,
 ) -> None:
@@ -25,8 +27,10 @@ def prune(
 
 
 def erase(
-    company: Annotated[str, Option("--company", metavar="ID", help="The company to erase.")],
-    yes: Annotated[bool, Option("--yes", help="It cannot be undone, so say that you mean it.")] = False,
+    company: Annotated[str, Option("--company", metavar="ID", description="The company to erase.")],
+    yes: Annotated[
+        bool, Option("--yes", description="It cannot be undone, so say that you mean it.")
+    ] = False,
     json: o.Json = False,
 ) -> None:
     """Delete one company's books, runs, reports, mail and keys, for good."""

@@ -8,6 +8,7 @@ from typing import Any
 from ..ledger.batch import ReadOptions, Upload
 from ..receivables.policy import Policy
 from ..storage.company import local_date
+from .approvals import Approvals
 from .corrections import Correcting
 from .debugging import Debugging
 from .explain import Explaining
@@ -16,7 +17,7 @@ from .upkeep import Upkeep
 lazy from ..ledger import importing
 
 
-class Client(Correcting, Debugging, Explaining, Upkeep):
+class Client(Approvals, Correcting, Debugging, Explaining, Upkeep):
     """One company's reviews. Each method does what the command of its name does.
 
     Bad input raises `InputError`. What happens inside a run is told by the result's `status`.

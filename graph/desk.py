@@ -2,7 +2,6 @@
 
 import copy
 import datetime as dt
-import getpass
 from collections.abc import Generator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
@@ -19,6 +18,7 @@ from ..nodes.world import Ledgers, Resources, World
 from ..receivables.policy import Language
 from ..receivables.scope import Scope
 from ..settings import Settings, read
+from ..storage.audit import login
 from ..storage.company import Company
 from ..storage.database import Database
 from ..storage.drafts import Drafts
@@ -50,7 +50,7 @@ class Desk:
         resources: Resources | None = None,
     ) -> None:
         settings = read(Settings)
-        self.user = user or _login()
+        self.user = user or login()
         self.today = Order().changed({"today": today}).today
         self._opened = ExitStack()
         self.company = Company(Database(database_url or settings.database_url), company)
@@ -222,10 +222,3 @@ def typed(text: str, what: str) -> str:
             f"The {what} is longer than {LONGEST:,} characters.", f"入力は{LONGEST:,}文字までです。"
         )
     return storable(text).strip()
-
-
-def _login() -> str:
-    try:
-        return getpass.getuser()
-    except OSError:  # a container's user may have no name
-        return "local"

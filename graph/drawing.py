@@ -18,7 +18,8 @@ def draw(branches: Mapping[str, Sequence[str]]) -> str:
     return (
         '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 860 230" width="860" font-family="sans-serif" '
         'font-size="13" role="img" aria-label="The review graph"><defs><marker id="tip" viewBox="0 0 8 8" '
-        f'refX="7" refY="4" markerWidth="6" markerHeight="6" orient="auto"><path d="M0 0L8 4L0 8z" fill="{_INK}"/>'
+        f'refX="7" refY="4" markerWidth="6" markerHeight="6" orient="auto">'
+        f'<path d="M0 0L8 4L0 8z" fill="{_INK}"/>'
         f'</marker></defs><rect width="860" height="230" rx="8" fill="#fff"/>{"".join(edges)}{"".join(nodes)}'
         f'<text x="16" y="220" font-size="11" fill="{_INK}">Blue: code. Purple: a model picks the branch. '
         "Yellow: waits for a person. Heavy border: the run may end here.</text></svg>"

@@ -123,9 +123,11 @@ def _as_raised(failure: Failure) -> Exception:
 
 def in_the_node(error: Exception) -> TracebackType | None:
     """The error's traceback, ending in the node even where a recorded failure was raised again here."""
-    link = error.__traceback__
-    while link and link.tb_next:
-        if link.tb_next.tb_next is None and link.tb_next.tb_frame.f_code.co_filename == __file__:
-            link.tb_next = None
+    link = last = error.__traceback__
+    while link:
+        if link.tb_frame.f_code.co_filename != __file__:
+            last = link
         link = link.tb_next
+    if last:
+        last.tb_next = None
     return error.__traceback__

@@ -160,7 +160,7 @@ def _play(
     graph: Graph | None,
 ) -> Replay:
     question, error = None, None
-    begin: Command[Any] = Command(update=state, goto=node)
+    begin: Command[Any] = Command(update=state | {"start": ""}, goto=node)
     try:
         with apart_from_caller():
             for event in (graph or standard_graph()).stream(begin, context=context, stream_mode="updates"):
@@ -197,7 +197,8 @@ def _report(state: State, evidence: Evidence) -> Report | None:
     if "report" not in state:
         return None
     report = unpack(evidence.get(state["report"], Packed), evidence)
-    return replace(report, id=state.get("report_id", ""), language=state.get("language", "en"))
+    id, revision = state.get("report_id", ""), state.get("revision", 0)
+    return replace(report, id=id, revision=revision, language=state.get("language", "en"))
 
 
 def _same_report(one: Report, other: Report) -> bool:
@@ -222,7 +223,7 @@ def _differs(then: Step, now: Step, evidence: Evidence) -> str | None:
     if _ending(then) != _ending(now):
         return f"the run {_ending(then)}, and now it {_ending(now)}"
     update = to_builtins(now.update)
-    names = sorted({*then.update, *update} - {"report_id"})
+    names = sorted({*then.update, *update} - {"report_id", "revision"})
     changed = [name for name in names if not _same(name, then.update.get(name), update.get(name), evidence)]
     return f"a different {' and '.join(changed)}" if changed else None
 

@@ -6,6 +6,7 @@ from ..errors import InputError
 from ..storage.tables import now
 from .desk import Desk
 lazy from ..checkpoints import pruning
+lazy from ..reminders.senders import erase_mail
 
 
 class Upkeep(Desk):
@@ -17,4 +18,5 @@ class Upkeep(Desk):
 
     def erase(self) -> int:
         """Deletes everything of this company's, for good. Returns how many rows."""
+        erase_mail(self.company.id)
         return pruning.erase(self.company)

@@ -71,8 +71,8 @@ def standard_graph() -> Graph:
     return build_graph()
 
 
-def _entry(state: State) -> str:
-    return state.get("start", "understand")
+def _entry(state: State) -> str | list[str]:
+    return state.get("start") or []  # a replay names its own first node
 
 
 def _recorded(name: str, node: Node) -> Any:

@@ -9,6 +9,7 @@ import traceback
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Generator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from typing import Any, Literal, override
 
 from langgraph.types import interrupt
@@ -38,6 +39,7 @@ class Seen[T](Struct):
     value: T
 
 
+@dataclass(init=False, repr=False, eq=False)  # as LangGraph wants a context to be
 class Context(ABC):
     def __init__(self, evidence: Evidence, steps_done: int) -> None:
         self.evidence = evidence

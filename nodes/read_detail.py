@@ -43,7 +43,8 @@ def read_detail(state: State, runtime: Runtime[Context]) -> Command[Literal["jud
     findings = examine(review, Details(list(notes.values()), twins=known.twins + fresh.twins), read)
 
     update: State = {"findings": context.evidence.put(findings)}
-    update |= {name: None for name in ("unread", "verdicts") if state.get(name)}  # pyright: ignore[reportArgumentType]
+    if state.get("unread") or state.get("verdicts"):
+        update |= {"unread": None, "verdicts": None}
     if not (left := len(cases(review, findings))):
         return Command(goto="compute", update=update | {"why": "rules settled every case"})
     if context.evidence.get(state.get("situation", ""), Situation).model is None:

@@ -22,7 +22,7 @@ def save(state: State, runtime: Runtime[Context]) -> Command[Literal["approve", 
         return drafts.save(world.writer, series, digest, packed, state.get("language", "en"))
 
     saved = context.act(f"save {digest}", drafts.Saved, write, instead=drafts.Saved("", 0))
-    update: State = {"report_id": saved.id, "outcome": "saved"}
+    update: State = {"report_id": saved.id, "revision": saved.revision, "outcome": "saved"}
     if state.get("remind"):
         return Command(
             goto="approve", update=update | {"why": "the draft is saved, and reminders were asked for"}

@@ -41,6 +41,7 @@ class State(TypedDict, total=False):
 
     rereads: int
     report_id: str
+    revision: int
     outcome: Literal["saved", "sent", "refused", "cancelled"]
     refusal: str
     steps: int  # how many are done

@@ -47,7 +47,9 @@ class Resources:
     # Dollars that the company may still spend on models, if it has a limit.
     allowance: Callable[[Company], Decimal | None] = lambda company: None
     # Entered around each attempt at a node, with the company, the run and the node's name.
-    around_node: Callable[[str, str, str], AbstractContextManager[object]] = lambda *_: nullcontext()
+    around_node: Callable[[str, str, str], AbstractContextManager[object]] = lambda company, run, node: (
+        nullcontext()
+    )
 
 
 class Situation(Struct):

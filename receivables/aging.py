@@ -6,7 +6,6 @@ from functools import cache
 
 lazy import holidays
 
-from ..errors import InputError
 from .policy import Policy
 
 # No run of bank holidays is longer, so no due date moves further.
@@ -55,8 +54,5 @@ def moved(due: dt.date, policy: Policy) -> dt.date:
 
 @cache
 def bank_calendar(country: str) -> holidays.HolidayBase:
-    try:
-        kinds = {"public", "bank"} & set(holidays.country_holidays(country).supported_categories)
-    except NotImplementedError:
-        raise InputError(f"holiday_country cannot be {country!r}: no holidays are known for it.") from None
+    kinds = {"public", "bank"} & set(holidays.country_holidays(country).supported_categories)
     return holidays.country_holidays(country, categories=kinds)

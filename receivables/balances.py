@@ -28,7 +28,7 @@ class Balances:
     def counts(self, entry: Payment | Entry) -> bool:
         if entry.date is not None:
             return entry.date <= self.day
-        return self.undated_paid or (isinstance(entry, Entry) and entry.by <= self.day)
+        return self.undated_paid or entry.by <= self.day
 
     def add(self, accounts: list[Account]) -> None:
         """Accounts that stand alone, with nothing carried to or from them."""

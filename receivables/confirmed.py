@@ -49,9 +49,12 @@ def _post(account: Account, confirmations: list[Confirmation]) -> None:
                 since -= twice
     account.entries = [entry for entry in account.entries if entry.amount]
     for confirmation in confirmations:
-        for amount, kind in ((confirmation.amount, "confirmed"), (confirmation.written_off, "written_off")):
-            if (amount := min(amount, account.amount - account.recorded)) > 0:
-                account.entries.append(Entry(confirmation.fund, confirmation.date, amount, kind))
+        fund, day = confirmation.fund, confirmation.date
+        paid = Entry(fund, day, confirmation.amount, "confirmed")
+        for entry in (paid, Entry(fund, day, confirmation.written_off, "written_off")):
+            entry.amount = min(entry.amount, account.amount - account.recorded)
+            if entry.amount > 0:
+                account.entries.append(entry)
 
 
 def _could_be(entry: Payment | Entry, confirmation: Confirmation) -> bool:

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, Self
 from zoneinfo import ZoneInfo
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+lazy import holidays
 
 from ..errors import InputError
 from .money import from_major
@@ -69,7 +70,8 @@ class Policy(Checked):
     def _pairs(cls, value: object) -> object:
         if not isinstance(value, str):
             return value
-        return dict(pair.strip().upper().partition(":")[::2] for pair in value.split(",") if pair)
+        pairs = (pair.strip().upper().partition(":") for pair in value.split(",") if pair)
+        return {currency: amount for currency, _, amount in pairs}
 
     @field_validator("currency", "holiday_country", mode="before")
     @classmethod
@@ -82,6 +84,13 @@ class Policy(Checked):
         if not 1 <= len(edges) <= 12 or edges[0] < 1 or list(edges) != sorted(set(edges)):
             raise ValueError("give 1 to 12 rising numbers above zero, such as 30,60,90")
         return edges
+
+    @field_validator("holiday_country")
+    @classmethod
+    def _has_holidays(cls, country: str) -> str:
+        if country != "JP" and country not in holidays.list_supported_countries():
+            raise ValueError("no holidays are known for it")
+        return country
 
     @field_validator("time_zone")
     @classmethod

@@ -78,10 +78,7 @@ class Position:
     @cached_property
     def _undated(self) -> list[tuple[Account, Entry]]:
         return [
-            (account, entry)
-            for account in self.accounts
-            for entry in account.entries
-            if entry.date is None and isinstance(entry, Entry)
+            (account, entry) for account in self.accounts for entry in account.entries if entry.date is None
         ]
 
     def recorded(self, account: Account) -> int:

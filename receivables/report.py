@@ -40,7 +40,7 @@ Action = Literal[
 ]
 
 
-class Evidence(Row, frozen=True):
+class Evidence(Struct, array_like=True, gc=False, frozen=True):
     """A record behind a finding."""
 
     # flag: the books mark it disputed. invoice: its twin. mark: a person's correction.

@@ -14,7 +14,8 @@ from .money import from_major
 from .policy import Policy
 from .scope import Scope
 
-Exclusion = Literal["customer", "currency", "due_date", "issue_date", "no_due_date", "no_issue_date"]
+Lack = Literal["no_due_date", "no_issue_date"]
+Exclusion = Literal["customer", "currency", "due_date", "issue_date"] | Lack
 
 
 class Terms(Struct):
@@ -44,7 +45,7 @@ class Aged(Row):
 class Selection:
     overdue: list[Aged] = field(default_factory=list[Aged])
     not_due: list[Aged] = field(default_factory=list[Aged])
-    left_out: list[tuple[Open, Literal["no_due_date", "no_issue_date"]]] = field(default_factory=list)
+    left_out: list[tuple[Open, Lack]] = field(default_factory=list[tuple[Open, Lack]])
 
 
 def exclusion(item: Open, terms: Terms) -> Exclusion | None:

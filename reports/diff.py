@@ -57,6 +57,6 @@ def in_words(change: Change) -> str:
         before, after = ([record["id"] for record in records] for records in (before, after))
     if change["field"]:
         return f"~ {change['about']}, {change['field']}: {before} → {after}"
-    row = after or before
+    row = change["after"] or change["before"]
     amount = row.get("outstanding") or row.get("overdue") or row.get("amount")
     return f"{'+' if after else '-'} {change['about']}: {row['currency']} {amount}"

@@ -1,5 +1,6 @@
 """The audit trail: who asked, answered, corrected, approved and sent what. Only ever added to."""
 
+import getpass
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -43,8 +44,16 @@ def note(
 def trail(company: Company, *, limit: int | None = None, before: str | None = None) -> list[Event]:
     """Newest first."""
     query = select(audit).where(company.owns(audit)).order_by(audit.c.id.desc()).limit(limit)
-    with company.database.read() as connection:
+    with company.database.alone() as connection:
         return [
             Event(*row[1:])
             for row in connection.execute(query.where(audit.c.id < before) if before else query)
         ]
+
+
+def login() -> str:
+    """Who is acting, where no credential says."""
+    try:
+        return getpass.getuser()
+    except OSError:  # a container's user may have no name
+        return "local"

@@ -45,7 +45,7 @@ class Company:
 
     def policy(self, supplied: Mapping[str, Any] | None = None) -> Policy:
         """The stored settings, under any that the books themselves supply."""
-        with self.database.read() as connection:
+        with self.database.alone() as connection:
             stored = self._stored(connection) or _first_settings()
         return Policy().changed({**stored, **(supplied or {})})
 

@@ -47,7 +47,7 @@ class Corrections:
 
     def memory(self, connection: Connection | None = None) -> Memory:
         if connection is None:
-            with self.company.database.read() as connection:
+            with self.company.database.alone() as connection:
                 return self.memory(connection)
         standing = self.company.owns(corrections) & corrections.c.undone_at.is_(None)
         rows = connection.scalars(select(corrections.c.memory).where(standing).order_by(corrections.c.id))
@@ -86,7 +86,7 @@ class Corrections:
     def list(self, limit: int | None = None) -> Sequence[Correction]:
         """Newest first."""
         query = select(*_LISTED).where(self.company.owns(corrections)).order_by(corrections.c.id.desc())
-        with self.company.database.read() as connection:
+        with self.company.database.alone() as connection:
             return [Correction(*row) for row in connection.execute(query.limit(limit))]
 
 

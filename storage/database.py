@@ -55,6 +55,12 @@ class Database:
             connection.commit()
 
     @contextmanager
+    def alone(self) -> Generator[Connection]:
+        """For one statement, which commits itself: no lock outlives it, even if this process is paused."""
+        with self.engine.connect() as connection:
+            yield connection if self.is_sqlite else connection.execution_options(isolation_level="AUTOCOMMIT")
+
+    @contextmanager
     def _begin(self, statement: str | None) -> Generator[Connection]:
         with self.engine.connect() as connection:
             if statement:

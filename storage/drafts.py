@@ -142,7 +142,7 @@ class Drafts:
         )
 
     def _select(self, wanted: ColumnElement[bool], limit: int | None) -> Sequence[Draft]:
-        with self.company.database.read() as connection:
+        with self.company.database.alone() as connection:
             rows = connection.execute(select(drafts).where(wanted).order_by(drafts.c.id.desc()).limit(limit))
             return [
                 Draft(

@@ -85,7 +85,7 @@ def loader(company: Company, holder: str) -> Callable[[str], bytes]:
         query = select(evidence.c.data).where(
             company.owns(evidence), evidence.c.holder == holder, evidence.c.digest == digest
         )
-        with company.database.read() as connection:
+        with company.database.alone() as connection:
             data = connection.scalar(query)
         if data is None:
             raise NotFoundError(f"The evidence of {holder} is no longer stored.")
@@ -98,5 +98,5 @@ def everything_held(company: Company, holder: str) -> dict[str, bytes]:
     query = select(evidence.c.digest, evidence.c.data).where(
         company.owns(evidence), evidence.c.holder == holder
     )
-    with company.database.read() as connection:
+    with company.database.alone() as connection:
         return {row.digest: row.data for row in connection.execute(query)}

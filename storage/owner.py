@@ -7,7 +7,7 @@ LangGraph does not lock a thread, so every write for a run, the checkpointer's i
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from contextlib import contextmanager, suppress
 from datetime import timedelta
 from typing import Any
@@ -34,7 +34,9 @@ class Owner:
         self.company, self.run, self._lease = company, run, lease
         self._mine = company.has(runs, run.id) & (runs.c.token == run.token)
         self._deferred: dict[Table, list[dict[str, Any]]] = defaultdict(list)
+        self._postponed: list[Callable[[], None]] = []
         self._lock = threading.RLock()
+        self._open: Connection | None = None
         self._since = time.monotonic()
 
     def defer(self, table: Table, row: dict[str, Any]) -> None:
@@ -42,18 +44,35 @@ class Owner:
         with self._lock:
             self._deferred[table].append({"company": self.company.id, **row})
 
+    def postpone(self, writes: Callable[[], None]) -> None:
+        """Calls it inside the next write, which any `write` of its own then joins."""
+        with self._lock:
+            self._postponed.append(writes)
+
     @contextmanager
     def write(self) -> Generator[Connection]:
-        database = self.company.database
         with self._lock:
-            with database.write() as connection:
-                fence = _SQLITE_FENCE if database.is_sqlite else _POSTGRESQL_FENCE
-                if connection.exec_driver_sql(fence, (self.run.id,)).scalar() != self.run.token:
-                    raise OwnershipLostError(f"Run {self.run.id} was cancelled or taken over.")
-                for table, rows in self._deferred.items():
-                    connection.execute(database.insert_new(table), rows)
-                yield connection
+            if self._open is not None:
+                yield self._open
+                return
+            try:
+                with self.company.database.write() as self._open:
+                    self._begin(self._open)
+                    yield self._open
+            finally:
+                self._open = None
             self._deferred.clear()
+            self._postponed.clear()
+
+    def _begin(self, connection: Connection) -> None:
+        database = self.company.database
+        fence = _SQLITE_FENCE if database.is_sqlite else _POSTGRESQL_FENCE
+        if connection.exec_driver_sql(fence, (self.run.id,)).scalar() != self.run.token:
+            raise OwnershipLostError(f"Run {self.run.id} was cancelled or taken over.")
+        for table, rows in self._deferred.items():
+            connection.execute(database.insert_new(table), rows)
+        for writes in self._postponed:
+            writes()
 
     @contextmanager
     def renewing(self) -> Generator[None]:
@@ -63,7 +82,7 @@ class Owner:
         def renew() -> None:
             while not done.wait(self._lease.total_seconds() / 4):
                 # A missed renewal is safe: at worst another process takes over, and the token decides.
-                with suppress(DBAPIError), self.company.database.write() as connection:
+                with suppress(DBAPIError), self.company.database.alone() as connection:
                     running = self._mine & (runs.c.status == "running")
                     connection.execute(update(runs).where(running).values(lease_until=now() + self._lease))
 

@@ -95,13 +95,13 @@ def claimable() -> ColumnElement[bool]:
 
 def unowned(database: Database, limit: int = 1000) -> list[Run]:
     """Runs of every company that are queued, or whose owner has gone silent. For workers only."""
-    with database.read() as connection:
+    with database.alone() as connection:
         rows = connection.execute(select(runs).where(claimable()).order_by(runs.c.id).limit(limit))
         return [Run(*row) for row in rows]
 
 
 def companies_with_runs(database: Database) -> list[str]:
-    with database.read() as connection:
+    with database.alone() as connection:
         return list(connection.scalars(select(runs.c.company).distinct()))
 
 
@@ -141,7 +141,7 @@ class Runs:
         return run
 
     def get(self, run_id: str) -> Run:
-        with self.company.database.read() as connection:
+        with self.company.database.alone() as connection:
             row = connection.execute(select(runs).where(self.company.has(runs, run_id))).first()
         if row is None:
             raise NotFoundError(f"There is no run {run_id!r}.", f"実行 {run_id!r} は見つかりません。")
@@ -156,7 +156,7 @@ class Runs:
             query = query.where(runs.c.id < before)
         if status:
             query = query.where(runs.c.status == status)
-        with self.company.database.read() as connection:
+        with self.company.database.alone() as connection:
             return [Run(*row) for row in connection.execute(query)]
 
     def claim(self, run_id: str, lease: timedelta) -> Run | None:
@@ -199,7 +199,8 @@ class Runs:
         statement = (
             update(runs).where(self.company.has(runs, run_id), condition).values(updated_at=now(), **values)
         )
-        with self.company.database.write() as connection:
+        database = self.company.database
+        with database.write() if event else database.alone() as connection:
             row = connection.execute(statement.returning(runs)).first()
             if row and event:
                 audit.note(connection, self.company, *event, run_id)

@@ -59,5 +59,5 @@ def record(owner: Owner, step: Step) -> None:
 def steps_of(company: Company, run_id: str, skip: int = 0) -> list[Step]:
     """Oldest first."""
     query = select(steps.c.step).where(company.owns(steps), steps.c.run_id == run_id)
-    with company.database.read() as connection:
+    with company.database.alone() as connection:
         return msgspec.convert(connection.scalars(query.order_by(steps.c.id).offset(skip)).all(), list[Step])

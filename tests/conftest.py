@@ -20,6 +20,7 @@ def sealed_environment(monkeypatch, tmp_path):
     for name in list(os.environ):
         if name.startswith(("DUEGRAPH_", "GOOGLE_", "GEMINI_", "LANGSMITH_", "LANGCHAIN_")):
             monkeypatch.delenv(name)
+    monkeypatch.setenv("DUEGRAPH_OUTBOX_DIR", str(tmp_path / "outbox"))
     monkeypatch.setenv("DUEGRAPH_DATABASE_URL", f"sqlite:///{tmp_path / 'duegraph.db'}")
 
 
