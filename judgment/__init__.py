@@ -1,0 +1,1 @@
+"""Models: what they are asked, how their answers are checked, and what they cost."""
