@@ -1,8 +1,9 @@
 """A model's reading of a request that code could not read. It quotes; code turns quotes into values."""
 
+import re
 from collections.abc import Callable, Sequence
 from datetime import date
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 from pydantic import BaseModel
 
@@ -26,7 +27,7 @@ that no kind covers, job is unclear."""
 
 # What may stand around an unknown verb: "could you rustle up the review", 「未入金を洗って」.
 _BEFORE_VERB = {"filler", "and", "to", "now"}
-_AFTER_VERB = {"filler", "do", "done", "ending", "particle", "stop"}
+_AFTER_VERB = {"do", "done", "ending", "particle", "stop"}
 
 
 class Filter(BaseModel):
@@ -43,26 +44,21 @@ class Meaning(BaseModel):
     wording: list[str] = []
 
 
-class Proposed(NamedTuple):
-    """A reading that rests on the model's word, so a person must agree to it."""
-
-    scope: Scope
-
-
 def meaning_task(request: str, unclear: Unclear, today: date) -> Task[Meaning]:
     data = {"request": request, "unclear": unclear.words, "today": today}
     return Task("understand", INSTRUCTIONS, data, Meaning, max_output_tokens=2000)
 
 
 def interpret(
-    meaning: Meaning,
+    reply: str,
     request: str,
     unclear: Unclear,
     today: date,
     policy: Policy,
     customers: Callable[[], Sequence[Customer]],
-) -> Understood | OtherJob | Proposed | None:
-    """None where the model adds nothing that passes the checks."""
+) -> Understood | OtherJob | Scope | None:
+    """A bare scope rests on the model's word, so a person must agree to it. None: it failed the checks."""
+    meaning = Meaning.model_validate_json(reply)
     if meaning.job != "review":
         return OtherJob(" ".join(unclear.words)) if meaning.job == "other" else None
     quotes = [*(found.quote for found in meaning.filters), *meaning.wording]
@@ -78,7 +74,7 @@ def interpret(
     if leftover(request, quotes) or any(_filters(words) for words in meaning.wording):
         return None
     try:
-        return Proposed(_scope(meaning.filters, today, policy, customers))
+        return _scope(meaning.filters, today, policy, customers)
     except InputError:
         return None
 
@@ -124,15 +120,18 @@ def _only_verbs(
         before = [token for token in tokens if token.end <= start]
         after = [token for token in tokens if token.start >= start + len(words)]
         unknown = all(token.kind == "unknown" for token in tokens[len(before) : len(tokens) - len(after)])
-        if not (unknown and _in_verbs_place(before, after)) or find_customers(words, customers()):
+        if not (unknown and _in_verbs_place(before, after, request[start:])) or find_customers(
+            words, customers()
+        ):
             return False
     return True
 
 
-def _in_verbs_place(before: list[Token], after: list[Token]) -> bool:
+def _in_verbs_place(before: list[Token], after: list[Token], rest: str) -> bool:
     """First in English, before "the"; last in Japanese, after を."""
     following = [token.kind for token in after if token.kind != "filler"]
     if all(token.kind in _BEFORE_VERB for token in before) and following[:1] == ["the"]:
         return True
     preceding = [token.kind for token in before if token.kind != "filler"]
-    return preceding[-1:] == ["object"] and all(token.kind in _AFTER_VERB for token in after)
+    last = all(token.kind in _AFTER_VERB for token in after) and re.search("て|する|します", rest)
+    return preceding[-1:] == ["object"] and bool(last)

@@ -16,7 +16,11 @@ from .ask import asking
 from .context import Context
 from .state import State
 from .world import Situation
+lazy from ..judgment import meaning
+lazy from ..judgment.task import kind_of
+lazy from ..language.judge_words import PROPOSED, with_failure, with_proposal
 lazy from ..language.request import OtherJob, Unclear, Understood, read_request
+lazy from .consult import consult
 
 
 def understand(state: State, runtime: Runtime[Context]) -> Command[Literal["search", "ask", "__end__"]]:
@@ -25,21 +29,41 @@ def understand(state: State, runtime: Runtime[Context]) -> Command[Literal["sear
     language = language_for(state, situation)
     asked_on = state.get("asked_on") or situation.today.isoformat()
     request, answers = state.get("request", ""), dict(state.get("answers", {}))
-    read = _reader(context, situation, asked_on)
+    today, customers = date.fromisoformat(asked_on), cache(lambda: all_customers(context))
+
+    def read(text: str) -> Understood | Unclear | OtherJob:
+        return read_request(text, today, situation.policy, customers)
+
     reading, why = read(request), "code read every word"
     if isinstance(reading, Unclear) and (answer := answers.pop("request", None)) is not None:
-        request, reading = _reworded(request, reading, answer, read)
+        if answer == PROPOSED and "scope" in state:
+            reading = Understood(Scope().changed(state["scope"]), reading.remind)
+        else:
+            request, reading = _reworded(request, reading, answer, read)
         why = "a person said what was meant"
     update: State = {"language": language, "asked_on": asked_on}
     if "answers" in state:
         update |= {"request": request, "answers": answers}
+    failure, proposal = "", None
+    if isinstance(reading, Unclear) and situation.model is not None:
+        [outcome] = consult(context, [meaning.meaning_task(request, reading, today)])
+        failure = outcome.cause
+        found = failure or meaning.interpret(
+            outcome.reply, request, reading, today, situation.policy, customers
+        )
+        if isinstance(found, Understood | OtherJob):
+            reading, why = found, "a model read the words that code could not"
+        elif isinstance(found, Scope) and found != reading.scope:
+            proposal = found
     match reading:
         case OtherJob(words):
             update |= {"outcome": "refused", "refusal": other_job(words, language)}
             return Command(goto="__end__", update=update | {"why": "the request is for another job"})
-        case Unclear(words, scope):
-            question = asking("request", unclear_words(words, scope, language), then="understand")
-            return Command(goto="ask", update=update | question | {"why": "some words were not understood"})
+        case Unclear():
+            update |= _question(reading, proposal, failure, language)
+            if proposal is not None or "scope" in state:
+                update["scope"] = plain_scope(proposal or reading.scope)
+            return Command(goto="ask", update=update)
         case Understood(scope):
             update |= {"scope": plain_scope(scope), "why": why}
             return Command(goto="search", update=update | ({"remind": True} if reading.remind else {}))
@@ -57,11 +81,14 @@ def all_customers(context: Context) -> list[Customer]:
     return context.observe("customers", list[Customer], lambda world: world.source.customers()).value
 
 
-def _reader(
-    context: Context, situation: Situation, asked_on: str
-) -> Callable[[str], Understood | Unclear | OtherJob]:
-    customers = cache(lambda: all_customers(context))
-    return lambda text: read_request(text, date.fromisoformat(asked_on), situation.policy, customers)
+def _question(unclear: Unclear, proposal: Scope | None, failure: str, language: Language) -> State:
+    question, why = unclear_words(unclear.words, unclear.scope, language), "some words were not understood"
+    if proposal is not None:
+        question, why = with_proposal(question, proposal, language), f"{why}, and a model offered a reading"
+    if failure:
+        question = with_failure(question, kind_of(failure), language)
+        why = f"{why}, and the model failed ({failure})"
+    return asking("request", question, then="understand") | {"why": why}
 
 
 def _reworded(
