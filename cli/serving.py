@@ -15,10 +15,11 @@ from typer import Argument, Option, Typer
 from ..errors import InputError
 from . import options as o
 from .output import explained, print_json, print_table, say
-lazy from ..graph.desk import _login
 lazy from ..service import processes
 lazy from ..service.core import Service
+lazy from ..service.demo import open_demo
 lazy from ..settings import Settings, read
+lazy from ..storage.audit import login
 lazy from ..storage.company import Company
 lazy from ..storage.database import Database
 lazy from ..storage.keys import HostUsers, Keys
@@ -57,9 +58,13 @@ def serve(
         if demo and "database_url" not in read(Settings).model_fields_set:
             url = f"sqlite:///{stack.enter_context(TemporaryDirectory(prefix='duegraph-'))}/demo.db"
         service = stack.enter_context(_service(ledger, model, today, url))
+        key, link = open_demo(service, language) if demo else ("", "")
 
         def ready(address: str) -> None:
-            print(f"Listening on {address}", flush=True)
+            more = (
+                f"\nSign in (once, within 15 minutes): {address}{link}\nDemo API key: {key}" if demo else ""
+            )
+            print(f"Listening on {address}{more}", flush=True)
 
         processes.serve(service, host, port, working, ready)
 
@@ -78,6 +83,12 @@ def worker(
         processes.work(service, host, port, lambda at: print(f"Working{at and f' on {at}'}", flush=True))
 
 
+def mcp(ledger: Ledger = None, model: o.Model = None, today: o.Today = None) -> None:
+    """Serve MCP on standard input and output, for the key in DUEGRAPH_API_KEY."""
+    with explained(), _service(ledger, model, today) as service:
+        processes.speak_mcp(service)
+
+
 @keys.command()
 def create(
     role: Annotated[Literal["viewer", "preparer", "approver"], Option("--role", help="What it may do.")],
@@ -87,7 +98,7 @@ def create(
 ) -> None:
     """Print a new key. Only its hash is kept, so it cannot be shown again."""
     with _company(company) as opened:
-        key, secret = Keys(opened).create(role, name, _login())
+        key, secret = Keys(opened).create(role, name, login())
     if json:
         return print_json({**vars(key), "key": secret})
     say(f"Created {key.id}: {role} of {company}. The key cannot be shown again.", "dim", errors=True)
@@ -113,9 +124,9 @@ def revoke(
     """Stop a key at once. The runs that it started cannot go on."""
     with _company(company) as opened:
         if which.startswith("jwt:"):
-            HostUsers(opened).revoke(which.removeprefix("jwt:"), _login())
+            HostUsers(opened).revoke(which.removeprefix("jwt:"), login())
         else:
-            Keys(opened).revoke(which.removeprefix("key:"), _login())
+            Keys(opened).revoke(which.removeprefix("key:"), login())
     say(f"Revoked {which}.")
 
 

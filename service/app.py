@@ -6,14 +6,17 @@ from typing import TypedDict
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
+from mcp.server.transport_security import TransportSecuritySettings
 from sqlalchemy import literal, select
 from starlette.exceptions import HTTPException
 
 from ..errors import InputError
-from .api import reports, runs
+from .api import automation, books, company, corrections, reminders, reports, runs
 from .core import Service
 from .gate import Gate, is_guarded, refusal
+from .page import mount
 from .problems import Problem, UnavailableError
+from .tools import create_server
 
 
 class Health(TypedDict):
@@ -21,7 +24,16 @@ class Health(TypedDict):
 
 
 def create_app(service: Service) -> FastAPI:
+    tools = create_server(service)
+    # No sessions, so any server can take any call. The Host check guards servers that ask for no credential.
+    over_http = tools.streamable_http_app(
+        stateless_http=True,
+        json_response=True,
+        transport_security=TransportSecuritySettings(enable_dns_rebinding_protection=False),
+    )
     app = FastAPI(
+        lifespan=lambda app: tools.session_manager.run(),
+        routes=list(over_http.routes),
         title="duegraph",
         version=version("duegraph"),
         summary="The overdue-invoice review. The company comes only from the credential.",
@@ -34,9 +46,10 @@ def create_app(service: Service) -> FastAPI:
     )
     app.state.service = service
     app.add_middleware(Gate, service=service)
-    for module in (runs, reports):
+    for module in (runs, reports, books, corrections, reminders, automation, company):
         app.include_router(module.routes)
     add_probes(app, service)
+    mount(app, service)
     return app
 
 

@@ -3,8 +3,9 @@
 import datetime as dt
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
+from typing import Any
 
 from langgraph.runtime import RunControl
 
@@ -12,7 +13,9 @@ from ..errors import ConflictError
 from ..graph.client import Client
 from ..nodes.order import Order
 from ..nodes.world import Ledgers, Resources
+from ..receivables.policy import Policy
 from ..settings import read
+from ..storage import audit
 from ..storage.runs import ACTIVE, Run, Runs
 from .identity import SERVICE_USERS, Caller, Identity, permitted
 from .limits import Limiter
@@ -54,6 +57,11 @@ class Service:
     def start(self, caller: Caller, order: Order, key: str | None = None) -> Run:
         """Make the order with `caller.client.order`, and never with files or a model that a caller named."""
         caller.require("preparer")
+        if self._is_foreign(order):
+            raise ConflictError(
+                "That report was made from a ledger that this service does not read.",
+                "このレポートは、このサービスが読み取っていない帳簿から作成されています。",
+            )
         with self.limiter.room_for_run(caller.company, key):
             run = caller.client.start(order, key)
         return self.queue(run)
@@ -67,9 +75,7 @@ class Service:
         run = Runs(caller.require("preparer").company).get(run_id)
         if run.status == "needs_approval":
             caller.require("approver")
-        origin = Order.model_validate(run.asked).origin
-        # Our ledger would stand in for the one that the run was started on.
-        if origin.kind in ("mapping", "python") and origin != self.client.origin:
+        if self._is_foreign(Order.model_validate(run.asked)):
             _must_be_ours(run)
         return run
 
@@ -87,6 +93,19 @@ class Service:
         with self.limiter.room_for_run(caller.company):
             run = runs.retry(run_id)
         return self.queue(run)
+
+    def configure(self, caller: Caller, changes: Mapping[str, Any]) -> Policy:
+        policy = caller.require("approver").company.configure(changes)
+        changed = policy.model_dump(mode="json", include=set(changes))
+        with self.database.write() as connection:
+            audit.note(connection, caller.company, caller.user, "configured", "settings", changes=changed)
+        return policy
+
+    def pick_up(self, run: Run) -> Run:
+        """Goes on with a run of the service's whose process has gone, where no worker may be sweeping."""
+        if run.claimable and run.asked_by.startswith(SERVICE_USERS):
+            self.dispatch(run)
+        return run
 
     def queue(self, run: Run) -> Run:
         if run.status == "queued":
@@ -113,6 +132,10 @@ class Service:
 
     def close(self) -> None:
         self.client.close()
+
+    def _is_foreign(self, order: Order) -> bool:
+        """Whether it names a ledger other than ours, for which ours would wrongly stand in."""
+        return order.origin.kind in ("mapping", "python") and order.origin != self.client.origin
 
     def _in_thread(self, run: Run) -> None:
         threading.Thread(target=self.advance, args=(run.company, run.id), name=run.id).start()

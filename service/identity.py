@@ -1,11 +1,11 @@
 """From a credential to a company, a user and a role. Nothing else in a request says who is asking."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import Any, Self
 
 import jwt
-from cryptography.hazmat.primitives.asymmetric import ec, ed25519, rsa
 from cryptography.hazmat.primitives.serialization import load_pem_public_key
 
 from ..errors import ForbiddenError, InputError
@@ -19,11 +19,7 @@ from .settings import ServiceSettings
 KEY, JWT, MCP = SERVICE_USERS = ("key:", "jwt:", "mcp:")
 
 _LEEWAY_SECONDS = 30
-_ALGORITHMS: dict[type, list[str]] = {
-    rsa.RSAPublicKey: ["RS256", "RS384", "RS512", "PS256", "PS384", "PS512"],
-    ec.EllipticCurvePublicKey: ["ES256", "ES384", "ES512"],
-    ed25519.Ed25519PublicKey: ["EdDSA"],
-}
+_ALGORITHMS = ("RS256", "RS384", "RS512", "PS256", "PS384", "PS512", "ES256", "ES384", "ES512", "EdDSA")
 _ROLES_JA = {"viewer": "閲覧者", "preparer": "作成者", "approver": "承認者"}
 
 
@@ -83,12 +79,12 @@ class Identity:
         if sum(source is not None for source in sources) > 1:
             raise InputError("Set only one of DUEGRAPH_JWT_SECRET, _JWT_PUBLIC_KEY and _JWT_JWKS_URL.")
         self._published = jwt.PyJWKClient(settings.jwt_jwks_url, timeout=5) if settings.jwt_jwks_url else None
-        self._key: Any = None
+        self._keys: dict[str, jwt.Key] = {}
         if settings.jwt_secret:
-            self._key = settings.jwt_secret.get_secret_value()
+            self._keys = {"HS256": jwt.Key.from_secret(settings.jwt_secret.get_secret_value())}
         elif settings.jwt_public_key:
             try:
-                self._key = load_pem_public_key(settings.jwt_public_key.encode())
+                self._keys = _bound(load_pem_public_key(settings.jwt_public_key.encode()))
             except ValueError:
                 raise InputError("DUEGRAPH_JWT_PUBLIC_KEY is not a public key in PEM form.") from None
 
@@ -96,7 +92,7 @@ class Identity:
         if credential.startswith(PREFIX):
             if key := key_for(self._client.company.database, credential):
                 return Caller(self._client.acting_for(key.company, KEY + key.id), key.role)
-        elif credential.isascii() and credential.count(".") == 2 and (self._key or self._published):
+        elif credential.isascii() and credential.count(".") == 2 and (self._keys or self._published):
             return self._host_user(self._claims(credential))
         raise UnauthenticatedError(
             "The key is unknown or revoked." if credential else "Send `Authorization: Bearer KEY`.",
@@ -106,11 +102,14 @@ class Identity:
     def _claims(self, token: str) -> dict[str, Any]:
         settings = self._settings
         try:
-            key = self._published.get_signing_key_from_jwt(token).key if self._published else self._key
+            keys = (
+                _bound(self._published.get_signing_key_from_jwt(token).key) if self._published else self._keys
+            )
+            if (key := keys.get(str(jwt.get_unverified_header(token).get("alg")))) is None:
+                raise _refused("its algorithm is not that of the host's key")
             return jwt.decode(
                 token,
                 key,
-                algorithms=["HS256"] if settings.jwt_secret else _algorithms_for(key),
                 audience=settings.jwt_audience,
                 issuer=settings.jwt_issuer,
                 leeway=_LEEWAY_SECONDS,
@@ -146,9 +145,13 @@ class Identity:
         return Caller(client, role)
 
 
-def _algorithms_for(key: object) -> list[str]:
-    """The key decides, never the token: a public key must not serve as a shared secret."""
-    return [name for kind, names in _ALGORITHMS.items() if isinstance(key, kind) for name in names]
+def _bound(public_key: Any) -> dict[str, jwt.Key]:
+    """By each algorithm that suits it. None is HMAC: a public key must not serve as a shared secret."""
+    keys: dict[str, jwt.Key] = {}
+    for algorithm in _ALGORITHMS:
+        with suppress(jwt.InvalidKeyError, TypeError):
+            keys[algorithm] = jwt.Key.load(public_key, algorithm)
+    return keys
 
 
 def _refused(reason: str) -> UnauthenticatedError:

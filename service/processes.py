@@ -1,4 +1,4 @@
-"""The service as a process: `serve` and `worker`."""
+"""The service as a process: `serve`, `worker` and `mcp`."""
 
 import gc
 import signal
@@ -16,6 +16,7 @@ from . import telemetry
 from .app import add_probes, create_app
 from .core import Service
 from .gate import Gate
+from .tools import create_server
 from .worker import Worker
 
 
@@ -37,6 +38,19 @@ def work(service: Service, host: str, port: int | None, ready: Callable[[str], N
     add_probes(app, service)
     with closing(_listen(host, port)) as listener, _running(service, working=True):
         _Server(app, service, listener, ready).run([listener])
+
+
+def speak_mcp(service: Service) -> None:
+    """On standard input and output, for one key. It advances that caller's runs itself, and nobody else's."""
+    if service.settings.api_key is None:
+        raise InputError("Set DUEGRAPH_API_KEY to a key from `duegraph keys create --role preparer`.")
+    credential = service.settings.api_key.get_secret_value()
+    service.authenticate(credential)
+    telemetry.set_up(service.settings.log_level)
+    try:
+        create_server(service, credential).run("stdio")
+    finally:
+        service.control.request_drain()
 
 
 @contextmanager

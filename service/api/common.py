@@ -6,7 +6,7 @@ from typing import Annotated, Any, TypedDict
 
 from fastapi import APIRouter, Depends, Query, Request
 from fastapi.security import HTTPBearer
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 from ...storage.keys import Role
 from ..core import Service
@@ -55,9 +55,9 @@ Core = Annotated[Service, Depends(_service)]
 
 ROWS = 200
 Limit = Annotated[int, Query(ge=1, le=200)]
-Before = Annotated[
-    str | None, Query(pattern=r"^[a-z0-9_]{1,64}$", description="`next` from the page before.")
-]
+Id = Annotated[str, Field(pattern=r"^[a-z0-9_]{1,64}$")]
+Words = Annotated[str, Field(max_length=500, pattern=r"^[^\x00]*$")]
+Before = Annotated[Id | None, Query(description="`next` from the page before.")]
 Offset = Annotated[int, Query(ge=0, le=10**9, description="Where the window on the long lists begins.")]
 Rows = Annotated[int, Query(ge=1, le=5000, description="How many rows of each long list.")]
 
@@ -66,6 +66,20 @@ class Body(BaseModel):
     """A field that we do not know, such as `company` or `files`, is refused rather than passed over."""
 
     model_config = ConfigDict(extra="forbid")
+
+
+class Items[T](TypedDict):
+    items: list[T]
+
+
+class Window[T](TypedDict):
+    items: list[T]
+    next: int | None
+
+
+def window[T](rows: Sequence[T], offset: int, limit: int) -> Window[T]:
+    end = offset + limit
+    return {"items": list(rows[offset:end]), "next": end if end < len(rows) else None}
 
 
 class Page[T](TypedDict):

@@ -2,34 +2,26 @@
 
 from collections.abc import AsyncIterable
 from contextlib import suppress
-from dataclasses import dataclass
 from typing import Annotated
 
-from fastapi import Depends, Header, Query, Request, Response
+from fastapi import Depends, Header, Request
 from fastapi.sse import EventSourceResponse, ServerSentEvent
 from pydantic import Field
 from starlette.concurrency import run_in_threadpool
 
+from ...checkpoints.history import StepRow
 from ...errors import DuegraphError
-from ...graph.result import ResultShape, RunRow, result_of
+from ...graph.result import ResultShape, RunRow
 from ...nodes.order import Order
 from ...receivables.policy import Language
 from ...receivables.scope import Scope
-from ...storage.runs import ACTIVE, Run, Runs, Status
+from ...storage.runs import Run, Runs, Status
 from ..gate import credential_in
 from ..identity import Caller
-from .common import ROWS, Before, Body, Core, Limit, Offset, Page, Preparer, Rows, Viewer, page, router
+from .common import Before, Body, Core, Items, Limit, Page, Preparer, Viewer, page, router
+from .replies import QUEUED, WAIT, Key, Reply, Wait
 
 routes = router("runs")
-
-WAIT = 10
-Wait = Annotated[float, Query(ge=0, le=60, description="Seconds to wait for the run to end or to ask.")]
-Key = Annotated[
-    str | None, Header(alias="Idempotency-Key", description="The same key and request give the same run.")
-]
-QUEUED: dict[int | str, dict[str, object]] = {
-    202: {"model": ResultShape, "description": "Accepted, and still queued or running"}
-}
 
 
 class Asked(Body):
@@ -42,39 +34,11 @@ class Asked(Body):
     tag: str = Field(default="review", pattern=r"^[\w .:/-]{1,100}$", description="Groups runs in the costs.")
 
     def order(self, caller: Caller) -> Order:
-        return caller.client.order(**dict(self))
+        return caller.client.order(**{name: getattr(self, name) for name in Asked.model_fields})
 
 
 class Answer(Body):
     answer: str = Field(description="An option's id, or words.")
-
-
-@dataclass
-class _Reply:
-    service: Core
-    request: Request
-    response: Response
-    offset: Offset = 0
-    limit: Rows = ROWS
-
-    async def shape(self, caller: Caller, run: Run, wait: float) -> ResultShape:
-        self.request.state.run_id = run.id
-        run = await self.service.watch.settled(caller.company, run, wait)
-        if run.status in ACTIVE and self.request.method != "GET":
-            self.response.status_code = 202
-            self.response.headers["Location"] = f"/v1/runs/{run.id}"
-        return await run_in_threadpool(
-            lambda: result_of(caller.company, run).to_dict(offset=self.offset, limit=self.limit)
-        )
-
-
-async def _reply(
-    service: Core, request: Request, response: Response, offset: Offset = 0, limit: Rows = ROWS
-) -> _Reply:
-    return _Reply(service, request, response, offset, limit)
-
-
-Reply = Annotated[_Reply, Depends(_reply)]
 
 
 def _run(caller: Viewer, run_id: str) -> Run:
@@ -125,6 +89,16 @@ async def watch_run(
     with suppress(DuegraphError):  # revoked or erased since: the stream ends, and asking again says why
         async for name, told, data in events:
             yield ServerSentEvent(event=name, id=str(told), data=data)
+
+
+@routes.get("/runs/{run_id}/history")
+def get_history(caller: Viewer, run_id: str) -> Items[StepRow]:
+    """Each attempt at each step, and why it branched. Tracebacks are for the operator: they are left empty."""
+    rows = caller.client.history(run_id)
+    for row in rows:
+        if row["error"]:
+            row["error"]["traceback"] = ""
+    return {"items": list(rows)}
 
 
 @routes.post("/runs/{run_id}/answer", responses=QUEUED)

@@ -15,17 +15,22 @@ import signal
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import asynccontextmanager, contextmanager
 from pathlib import Path
 
 import httpx2
+import jwt
+from duegraph.ledger.custom import Ledger
 from duegraph.ledger.demo import demo_batches
 from duegraph.ledger.importing import import_batches
 from duegraph.storage.company import Company
 from duegraph.storage.database import Database
 from duegraph.storage.keys import Keys
+lazy import mcp
+lazy from mcp.client.streamable_http import streamable_http_client
 
 TODAY = dt.date(2026, 9, 30)
+JWT_SECRET = "s" * 40
 HOSTS = {"hooks.test": ["127.0.0.1"], "intranet.test": ["10.0.0.7"]}
 
 
@@ -35,6 +40,7 @@ class Process:
         self.database_url = database_url or f"sqlite:///{self.folder / 'duegraph.db'}"
         foreign = ("DUEGRAPH_", "GOOGLE_", "GEMINI_", "LANGSMITH_", "LANGCHAIN_", "OTEL_")
         self.env = {name: value for name, value in os.environ.items() if not name.startswith(foreign)}
+        self.env["DUEGRAPH_OUTBOX_DIR"] = str(self.folder / "outbox")
         self.env |= {"DUEGRAPH_DATABASE_URL": self.database_url, **(env or {})}
         self.log_path = self.folder / f"{arguments[0]}-{time.monotonic_ns()}.log"
         self.database = Database(self.database_url)
@@ -112,6 +118,32 @@ def serving(folder, *arguments, **options):
     return running(folder, "serve", "--port", "0", *arguments, **options)
 
 
+def token(company, role="preparer", sub="u1", *, key=JWT_SECRET, algorithm="HS256", headers=None, **claims):
+    """As the host product would sign it. A claim that is None is left out."""
+    now = time.time()
+    claims = {
+        "aud": "duegraph",
+        "iat": now,
+        "exp": now + 300,
+        "sub": sub,
+        "company": company,
+        "role": role,
+    } | claims
+    key = key and jwt.Key.load(key, algorithm)
+    return jwt.encode({k: v for k, v in claims.items() if v is not None}, key, algorithm, headers)
+
+
+@asynccontextmanager
+async def mcp_session(server, credential):
+    """The official client, over HTTP."""
+    headers = {"Authorization": f"Bearer {credential}"}
+    async with (
+        httpx2.AsyncClient(headers=headers, timeout=90, trust_env=False) as http,
+        mcp.Client(streamable_http_client(f"{server.url}/mcp", http_client=http)) as session,
+    ):
+        yield session
+
+
 def eventually(look, seconds=60):
     """What `look` gives, once that is something."""
     deadline = time.monotonic() + seconds
@@ -121,13 +153,28 @@ def eventually(look, seconds=60):
     return found
 
 
+class HeldLedger(Ledger):
+    """One invoice of ¥1,000 for any company. A search waits while `hold-COMPANY` is in the working folder."""
+
+    def search(self, company, since):
+        Path(f"searching-{company}-{os.getpid()}-{time.monotonic_ns()}").touch()
+        while Path(f"hold-{company}").exists():
+            time.sleep(0.02)
+        if Path(f"broken-{company}").exists():
+            raise RuntimeError("password=hunter2")
+        row = {
+            "number": "A-1",
+            "customer": "Aoba",
+            "due_date": "2026-08-31",
+            "amount": 1000,
+            "currency": "JPY",
+        }
+        return {"invoices": [row]}
+
+
 if __name__ == "__main__":
     from duegraph.cli import main
-    from duegraph.cli import serving as commands
-    from duegraph.cli.app import app
     from duegraph.service import webhooks
 
     webhooks.resolve = lambda host: HOSTS.get(host, [])
-    app.command("serve")(commands.serve)
-    app.command("worker")(commands.worker)
     main()

@@ -1,0 +1,68 @@
+"""The company: who is asking, its settings, limits and costs, and the audit trail."""
+
+from typing import Annotated, Any, TypedDict
+
+from fastapi import Body
+
+from ...receivables.policy import Policy
+from ...reminders.shapes import EventShape
+from ...storage.backlog import count_active
+from ...storage.keys import HostUsers, Role
+from ...storage.limits import Limits
+from ..limits import spent_this_month
+from .common import Approver, Before, Core, Limit, Page, Viewer, page, router
+
+routes = router("company")
+
+
+class Me(TypedDict):
+    company: str
+    user: str
+    role: Role
+
+
+class Used(TypedDict):
+    concurrent_runs: int
+    monthly_model_usd: str
+
+
+class Standing(TypedDict):
+    limits: Limits
+    used: Used
+
+
+@routes.get("/me")
+def who_am_i(caller: Viewer) -> Me:
+    return {"company": caller.company.id, "user": caller.user, "role": caller.role}
+
+
+@routes.get("/limits")
+def get_limits(caller: Viewer, service: Core) -> Standing:
+    company = caller.company
+    used = Used(concurrent_runs=count_active(company), monthly_model_usd=f"{spent_this_month(company):f}")
+    return {"limits": service.limiter.of(company), "used": used}
+
+
+@routes.get("/settings")
+def get_settings(caller: Viewer) -> Policy:
+    return caller.client.settings()
+
+
+@routes.patch("/settings")
+def change_settings(
+    caller: Approver, service: Core, changes: Annotated[dict[str, Any], Body(examples=[{"grace_days": 3}])]
+) -> Policy:
+    """Only the settings named are changed."""
+    return service.configure(caller, changes)
+
+
+@routes.get("/audit")
+def get_audit(caller: Viewer, limit: Limit = 50, before: Before = None) -> Page[EventShape]:
+    """Who asked, corrected, approved and sent what. Newest first."""
+    return page(caller.client.audit(limit=limit + 1, before=before), limit, lambda event: event["id"])
+
+
+@routes.delete("/users/{subject:path}", status_code=204)
+def revoke_user(caller: Approver, subject: str) -> None:
+    """Voids the tokens issued so far to one of the host's users, and stops what they asked or approved."""
+    HostUsers(caller.company).revoke(subject, caller.user)
