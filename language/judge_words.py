@@ -33,14 +33,15 @@ def about_case(customer: str, doubts: Sequence[Doubt], payable: bool, language: 
     )
     typed = ("\nIf they promised a day, type it.", "\n支払の約束があれば、その日付を入力してください。")
     options = {
-        "paid": payable and ("This money pays it", "この入金で支払われている"),
-        "disputed": first.notes and ("They dispute it", "先方から異議がある"),
+        "paid": ("This money pays it", "この入金で支払われている"),
+        "disputed": ("They dispute it", "先方から異議がある"),
         "chase": ("It is unpaid: chase it", "未入金なので督促する"),
         "later": ("Leave it marked for review", "要確認のままにする"),
     }
+    possible = {"paid": payable, "disputed": bool(first.notes)}
     return question(
         pick(text, language) + (pick(typed, language) if first.notes else ""),
-        [(id, pick(pair, language)) for id, pair in options.items() if pair],
+        [(id, pick(pair, language)) for id, pair in options.items() if possible.get(id, True)],
         language,
     )
 

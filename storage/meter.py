@@ -141,7 +141,9 @@ def in_dollars(amount: Decimal | int | None) -> str | None:
 
 def record_call(connection: Connection, company: Company, call: Call) -> None:
     row = {**vars(call), "company": company.id}
-    connection.execute(company.database.insert(calls).values(row).on_conflict_do_update(["id"], set_=row))
+    connection.execute(
+        company.database.insert(calls).values(row).on_conflict_do_update(index_elements=["id"], set_=row)
+    )
 
 
 def calls_of(company: Company, run_id: str) -> list[Call]:

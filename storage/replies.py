@@ -49,7 +49,9 @@ def keep_verdicts(connection: Connection, company: Company, run_id: str, kept: M
         {"company": company.id, "digest": digest, "run_id": run_id, "rulings": rulings, "created_at": now()}
         for digest, rulings in sorted(kept.items())
     ]
-    connection.execute(statement.on_conflict_do_update(["company", "digest"], set_=newer), rows)
+    connection.execute(
+        statement.on_conflict_do_update(index_elements=["company", "digest"], set_=newer), rows
+    )
 
 
 def kept_verdicts(company: Company, digests: Sequence[str]) -> dict[str, bytes]:

@@ -57,7 +57,7 @@ class TaskRecord:
 def record_task(connection: Connection, company: Company, task: TaskRecord) -> None:
     row = {**vars(task), "company": company.id}
     statement = company.database.insert(tasks).values(row)
-    connection.execute(statement.on_conflict_do_update(["company", "job", "task"], set_=row))
+    connection.execute(statement.on_conflict_do_update(index_elements=["company", "job", "task"], set_=row))
 
 
 def tasks_since(company: Company, moment: datetime) -> list[TaskRecord]:
