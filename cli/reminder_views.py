@@ -67,7 +67,7 @@ def show_mail(mail: ReminderShape | MessageShape, title: str, sender: str | None
     console().print(Rule(Text(plain(f"{title}  {mail['customer']}")), align="left"))
     headers = {"From": sender, "To": ", ".join(mail["to"]), "Subject": mail["subject"]}
     say("\n".join(f"{name}: {value}" for name, value in headers.items() if value), "bold")
-    say(f"\n{mail['body']}\n")
+    console().print(Text("\n".join(map(plain, f"\n{mail['body']}\n".split("\n")))), soft_wrap=True)
 
 
 def _show_lists(view: ApprovalShape) -> None:

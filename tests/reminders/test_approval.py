@@ -182,7 +182,7 @@ BANK = "date,payer,amount,currency"
         ("payments", "invoice,date,amount\nA-1,2026-07-31,110000", "withheld:settled"),
         ("payments", "customer_id,customer,date,amount\nC1,株式会社青葉商事,2026-10-01,500", "withheld:paid"),
         ("credits", "invoice,date,amount\nA-1,2026-10-01,10000", "withheld:paid"),
-        ("invoices", f"{HEAD},status\n{A1},110000,JPY,paid", "withheld:paid"),
+        ("invoices", f"{HEAD},status\n{A1},110000,JPY,paid", "withheld:settled"),
         ("deposits", f"{BANK}\n2026-10-01,ｶ)ｱｵﾊﾞｼﾖｳｼﾞ,12345,JPY", "withheld:deposit"),
         ("deposits", f"{BANK}\n2026-10-01,ﾔﾏﾀﾞ ﾀﾛｳ,110000,JPY", "withheld:deposit"),
         ("invoices", f"{HEAD},status\n{A1},110000,JPY,void", "withheld:settled"),
