@@ -9,6 +9,7 @@ lazy from .graph.debugging import replay_file
 lazy from .graph.embedding import review_node, review_tool
 lazy from .graph.result import ReportView, Result
 lazy from .graph.wiring import build_graph
+lazy from .judgment.task import ModelFailure, Task
 lazy from .ledger.batch import ReadOptions, Upload
 lazy from .ledger.custom import Ledger
 lazy from .ledger.mapping import open_mapping
@@ -22,12 +23,14 @@ __all__ = [
     "InputError",
     "Ledger",
     "LedgerError",
+    "ModelFailure",
     "NotFoundError",
     "Policy",
     "ReadOptions",
     "ReportView",
     "Result",
     "Scope",
+    "Task",
     "Upload",
     "build_graph",
     "open_mapping",

@@ -16,6 +16,7 @@ REQUEST = "支払期限を過ぎた請求書を調べ、今月の確認用レポ
 
 def seconds(arguments, database):
     environment = os.environ | {"DUEGRAPH_DATABASE_URL": f"sqlite:///{database}"}
+    environment.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its bytecode
     started = time.perf_counter()
     subprocess.run([sys.executable, *arguments], env=environment, check=True, stdout=subprocess.DEVNULL)
     return time.perf_counter() - started

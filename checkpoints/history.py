@@ -69,12 +69,8 @@ def history_of(company: Company, run_id: str) -> History:
     for step, after in zip_longest(steps, steps[1:]):
         rows.append(step_row(step))
         # A call that a crash cut off has no attempt on record, so it goes with the next one at its step.
-        again = after is not None and after.number == step.number
-        while (
-            calls
-            and (calls[0].step or 0) <= step.number
-            and not (again and calls[0].created_at >= after.started_at)
-        ):
+        until = after.started_at if after and after.number == step.number else None
+        while calls and (calls[0].step or 0) <= step.number and not (until and calls[0].created_at >= until):
             rows[-1]["model_calls"].append(_call_row(calls.popleft()))
     return rows
 

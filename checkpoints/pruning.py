@@ -31,8 +31,9 @@ def prune(company: Company, before: datetime) -> int:
             for table in every_table():
                 if name := str(table.info.get("pruned_with", "")):
                     connection.execute(delete(table).where(company.owns(table), table.c[name].in_(ids)))
-                elif name := str(table.info.get("pruned_by", "")):
-                    connection.execute(delete(table).where(company.owns(table), table.c[name] < before))
+                if time := str(table.info.get("pruned_by", "")):
+                    old = company.owns(table) & (table.c[time] < before)
+                    connection.execute(delete(table).where(old & table.c[name].is_(None) if name else old))
         count += len(ids)
         if len(ids) < _AT_ONCE:
             return count

@@ -2,10 +2,25 @@
 
 import gc
 from collections.abc import Callable
+from typing import Any
 
-from typer import Typer
+from typer import Typer, TyperException
+from typer.core import TyperCommand
 
-from . import approvals, books, corrections, debugging, evaluating, listings, outbox, reviews, serving, upkeep
+from . import (
+    approvals,
+    books,
+    corrections,
+    costs,
+    debugging,
+    evaluating,
+    listings,
+    outbox,
+    reviews,
+    serving,
+    upkeep,
+)
+from .output import print_refusal
 
 COMMANDS: dict[str, dict[str, Callable[..., None]]] = {
     "Review": {
@@ -50,11 +65,27 @@ COMMANDS: dict[str, dict[str, Callable[..., None]]] = {
     "Operate": {
         "serve": serving.serve,
         "worker": serving.worker,
+        "mcp": serving.mcp,
+        "costs": costs.costs,
         "limits": serving.limits,
         "prune": upkeep.prune,
         "erase": upkeep.erase,
     },
 }
+
+
+class _Reviewing(TyperCommand):
+    """With --json, even a mistyped option gets the result's shape."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        json = "--json" in args
+        try:
+            return super().parse_args(ctx, args)
+        except TyperException as error:
+            if json:
+                print_refusal("refused", error.format_message())
+            raise
+
 
 app = Typer(
     description="Review overdue invoices, in Japanese or English, and save the review as a draft.",
@@ -64,7 +95,8 @@ app = Typer(
 )
 for panel, commands in COMMANDS.items():
     for name, command in commands.items():
-        app.command(name, rich_help_panel=panel)(command)
+        kind = _Reviewing if name in ("run", "resume") else None
+        app.command(name, cls=kind, rich_help_panel=panel)(command)
 app.add_typer(serving.keys, name="keys", rich_help_panel="Operate")
 
 

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Generator, Iterable, Sequence
 from contextlib import contextmanager
+from typing import Literal
 
 from typer import Exit
 lazy import msgspec
@@ -10,8 +11,10 @@ lazy from rich import box
 lazy from rich.console import Console
 lazy from rich.table import Table
 lazy from rich.text import Text
+lazy from sqlalchemy.exc import OperationalError
 
 from ..errors import DuegraphError, InputError
+lazy from ..graph.result import Result
 lazy from ..reports.text import plain
 
 
@@ -44,15 +47,20 @@ def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]], *, emp
     console().print(table if table.row_count or not empty else Text(empty))
 
 
-def exit_status(error: DuegraphError) -> int:
-    return 2 if isinstance(error, InputError) else 1
+def print_refusal(status: Literal["refused", "failed"], message: str) -> None:
+    """An error before there is a run still has the result's shape."""
+    print_json(Result(None, status, error=message).to_dict())
 
 
 @contextmanager
-def explained(language: str = "en") -> Generator[None]:
-    """Turns our errors into a message and an exit status. Every command runs inside one."""
+def explained(language: str = "en", *, as_result: bool = False) -> Generator[None]:
+    """Turns errors into a message and an exit status. Every command runs inside one."""
     try:
         yield
-    except DuegraphError as error:
-        say(error.say(language), "red", errors=True)
-        raise Exit(exit_status(error)) from None
+    except (DuegraphError, OperationalError) as error:
+        known = isinstance(error, DuegraphError)
+        message = error.say(language) if known else f"The database failed: {error.orig}"
+        if as_result:
+            print_refusal("refused" if isinstance(error, InputError) else "failed", message)
+        say(message, "red", errors=True)
+        raise Exit(2 if isinstance(error, InputError) else 1) from None

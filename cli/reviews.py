@@ -3,16 +3,16 @@
 import shlex
 import sys
 import unicodedata
-from collections.abc import Callable, Generator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from typing import Annotated, Literal
 
 from typer import Argument, Exit, Option
 
-from ..errors import DuegraphError, InputError, NotFoundError
+from ..errors import InputError, NotFoundError
 from . import options as o
-from .output import console, exit_status, print_json, say
+from .output import console, explained, print_json, say
 lazy from ..graph.client import Client
 lazy from ..graph.result import Result
 lazy from ..language.request import language_of
@@ -69,6 +69,10 @@ def run(
         )  # fmt: skip
         if not files and reading != o.read_options(None):
             raise InputError("Options such as --currency say how to read a file, so they go with --from.")
+        sources = [source for source in (*(files or ()), ledger) if source and source.exists()]
+        for path in out or ():
+            if path.exists() and any(map(path.samefile, sources)):
+                raise InputError(f"--out would overwrite {path}, which is being read. Choose another name.")
         with Client(company=company, today=today, ledger=ledger, model=model) as client:
             order = client.order(
                 request, files=files or (), options=reading, demo=demo, remind=remind, language=language,
@@ -100,17 +104,8 @@ def cancel(run_id: o.RunId, company: o.CompanyId = "default", json: o.Json = Fal
         conclude(client, lambda: client.cancel(run_id), None, json)
 
 
-@contextmanager
-def as_result(json: bool, language: str = "en") -> Generator[None]:
-    """An error before there is a run still has the result's shape."""
-    try:
-        yield
-    except DuegraphError as error:
-        if json:
-            status = "refused" if isinstance(error, InputError) else "failed"
-            print_json(Result(None, status, error=error.say(language)).to_dict())
-        say(error.say(language), "red", errors=True)
-        raise Exit(exit_status(error)) from None
+def as_result(json: bool, language: str = "en") -> AbstractContextManager[None]:
+    return explained(language, as_result=json)
 
 
 def conclude(client: Client, work: Callable[[], Result], out: list[Path] | None, json: bool) -> None:

@@ -3,8 +3,6 @@
 import time
 from collections.abc import Generator
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass
-from datetime import timedelta
 from typing import Any, cast
 
 from langchain_core.runnables import RunnableConfig
@@ -16,25 +14,18 @@ from langgraph.types import Command, Interrupt
 from ..checkpoints.savers import saver_for
 from ..errors import DuegraphError, ForbiddenError, InputError, OwnershipLostError
 from ..nodes.context import Live
-from ..nodes.order import Order
+from ..nodes.order import Order, first_state
 from ..nodes.state import VERSION, State
-from ..nodes.understand import plain_scope
-from ..nodes.world import Resources, World
+from ..nodes.world import World
 from ..storage.company import Company
 from ..storage.database import is_disconnection
 from ..storage.owner import Owner
 from ..storage.runs import ACTIVE, Run, Runs
 from ..storage.tables import storable
-from .wiring import Graph
+from .engine import Engine
+from .wiring import standard_graph
 
 _POLL_SECONDS = 0.05
-
-
-@dataclass(frozen=True)
-class Engine:
-    graph: Graph
-    resources: Resources
-    lease: timedelta
 
 
 def advance(
@@ -54,21 +45,6 @@ def advance(
             time.sleep(_POLL_SECONDS)
         if run.status not in ACTIVE or not wait:
             return run
-
-
-def first_state(order: Order) -> State:
-    state: State = {"version": VERSION, "start": "understand", "request": order.request}
-    if order.scope is not None:
-        state |= {"start": "search", "scope": plain_scope(order.scope)}
-    if order.delete:
-        state |= {"start": "approve", "delete": order.delete}
-    if order.answers:
-        state["answers"] = order.answers
-    if order.language:
-        state["language"] = order.language
-    if order.remind:
-        state["remind"] = True
-    return state
 
 
 def _as_owner(owner: Owner, engine: Engine, control: RunControl | None) -> Run:
@@ -101,7 +77,7 @@ def _drive(context: Live, engine: Engine, control: RunControl | None) -> tuple[S
         raise ForbiddenError("Whoever asked for this run is no longer allowed to run reviews.")
     config: RunnableConfig = {"configurable": {"thread_id": run.id}}
     with saver_for(owner) as saver, apart_from_caller():
-        graph = engine.graph.copy({"checkpointer": saver})
+        graph = (engine.graph or standard_graph()).copy({"checkpointer": saver})
         start: State | Command[Any] | None = first_state(context.world.order)
         if run.token > 1 and (snapshot := graph.get_state(config)).created_at:
             # Fresh input would restart the thread over its old state.

@@ -10,6 +10,7 @@ from ..receivables.policy import Policy
 from ..storage.company import local_date
 from .approvals import Approvals
 from .corrections import Correcting
+from .costs import Costs
 from .debugging import Debugging
 from .explain import Explaining
 from .result import Result
@@ -17,7 +18,7 @@ from .upkeep import Upkeep
 lazy from ..ledger import importing
 
 
-class Client(Approvals, Correcting, Debugging, Explaining, Upkeep):
+class Client(Approvals, Correcting, Costs, Debugging, Explaining, Upkeep):
     """One company's reviews. Each method does what the command of its name does.
 
     Bad input raises `InputError`. What happens inside a run is told by the result's `status`.

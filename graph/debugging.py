@@ -13,11 +13,11 @@ from ..nodes.order import Order
 from ..nodes.world import World
 from ..receivables.scope import Scope
 from .desk import Desk
-from .wiring import Graph
 lazy from ..checkpoints.history import History, history_of
 lazy from ..checkpoints.recording import SUFFIX, Recording, read_recording, recording_of, write_recording
 lazy from . import replay as replays
 lazy from .playback import Changes
+lazy from .wiring import Graph
 
 
 class Debugging(Desk):

@@ -8,8 +8,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal, Self
 
-from langgraph.runtime import RunControl
 lazy from langchain_core.language_models import BaseChatModel
+lazy from langgraph.runtime import RunControl
 
 from ..errors import ConflictError, InputError, LimitError
 from ..ledger.batch import ReadOptions
@@ -25,11 +25,13 @@ from ..storage.drafts import Drafts
 from ..storage.evidence import digest_of
 from ..storage.runs import WAITING, Run, Runs, Status
 from ..storage.tables import storable
-from .advance import Engine, advance
+from .engine import Engine
 from .result import ReportRow, ReportView, Result, RunRow, report_row, result_of, run_row
-from .wiring import Graph, standard_graph
+lazy from ..judgment.specs import check_model
 lazy from ..language.request import LONGEST, language_of
 lazy from ..ledger.mapping import open_mapping
+lazy from .advance import advance
+lazy from .wiring import Graph
 
 LONGEST_KEY = 255
 
@@ -60,10 +62,9 @@ class Desk:
             self.origin = Origin(kind="mapping", paths=(str(Path(ledger).resolve()),))
             ledger = open_mapping(Path(ledger))
             self._opened.callback(ledger.close)
-        resources = replace(resources or Resources(), ledger=ledger, model=model or settings.model)
-        self.engine = Engine(
-            graph or standard_graph(), resources, dt.timedelta(seconds=settings.lease_seconds)
-        )
+        model = model or settings.model
+        resources = replace(resources or Resources(), ledger=ledger, model=model, today=self.today)
+        self.engine = Engine(graph, resources, dt.timedelta(seconds=settings.lease_seconds))
 
     def acting_for(self, company: str, user: str) -> Self:
         """The same connections and ledger, for another company or user."""
@@ -101,6 +102,10 @@ class Desk:
         if not request and not isinstance(scope, Scope):
             scope = Scope().changed(scope or {})
         model = self.engine.resources.model
+        if isinstance(model, str):
+            check_model(model)
+        elif model is None and managed != "off":
+            raise InputError("Managed Agents fall back on our own judge, so --managed needs --model too.")
         values = {
             "request": request,
             "scope": scope,
@@ -196,7 +201,6 @@ class Desk:
         """Today's books, read-only: those that a run was on, or else this desk's own."""
         order = Order.model_validate(run.asked) if run else Order(origin=self.origin)
         with ExitStack() as stack:
-            order = order.changed({"today": self.today or order.today})
             yield World(self.company, order, self.engine.resources, stack, self.user)
 
     def run_behind(self, report_id: str | None) -> Run | None:

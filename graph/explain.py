@@ -5,11 +5,12 @@ from typing import TypedDict
 from ..errors import NotFoundError
 from ..language.questions import customer_label
 from ..language.value_words import pick
-from ..nodes.world import World
+from ..nodes.order import state_after
+from ..nodes.world import Situation, World
 from ..receivables.books import Customer, Invoice
 from ..receivables.money import to_text
 from ..receivables.policy import Language
-from ..receivables.position import Position
+from ..receivables.position import Reading
 from ..receivables.report import Line, Report
 from ..receivables.review import Review, query_for
 from ..receivables.scope import Scope
@@ -20,9 +21,7 @@ from .desk import Desk
 lazy from ..checkpoints.recording import recording_of
 lazy from ..language import report_words as words
 lazy from ..language import workings_words
-lazy from ..receivables.workings import Part, Workings, workings
-lazy from .playback import Playback
-lazy from .replay import state_after
+lazy from ..receivables.workings import Part, Workings, position_of, workings
 
 
 class MovementRow(TypedDict):
@@ -64,7 +63,7 @@ class Explaining(Desk):
         """
         run, report = self._subject(report_id)
         language = language or (report.language if report else "en")
-        review = self._frozen(run)
+        review = self._frozen(run, invoice)
         found = workings(review, invoice) if review else []
         if read_today := not (review and found):
             with self.world(run) as world:
@@ -85,12 +84,21 @@ class Explaining(Desk):
         run = Runs(self.company).get(id) if id and id.startswith("run_") else self.run_behind(id)
         return run, Drafts(self.company).report(run.report_id) if run and run.report_id else None
 
-    def _frozen(self, run: Run | None) -> Review | None:
+    def _frozen(self, run: Run | None, invoice: str) -> Review | None:
         if run is None or run.pruned:
             return None
         recording = recording_of(self.company, run.id)
-        state = state_after(recording, recording.path())
-        return Playback(recording, [], 0, None).review(state) if "terms" in state else None
+        state = state_after(recording.asked, recording.path())
+        if "terms" not in state:
+            return None
+        evidence = recording.open_evidence()
+        then, reading = (
+            evidence.get(state.get("situation", ""), Situation),
+            evidence.get(state.get("reading", ""), Reading),
+        )
+        return Review(
+            position_of(invoice, reading, then.policy, then.today), evidence.get(state["terms"], Terms)
+        )
 
 
 def _from_today(world: World, invoice: str, terms: Terms | None, report: Report | None) -> Review:
@@ -106,7 +114,7 @@ def _from_today(world: World, invoice: str, terms: Terms | None, report: Report 
         books.payments += [
             r for r in account.payments if (r.key, r.invoice, r.invoice_id, r.credit) not in paid
         ]
-    position = Position(reading, world.policy, world.today)
+    position = position_of(invoice, reading, world.policy, world.today)
     keys = {customer_label(customer): key for key, customer in position.directory.customers.items()}
     include, exclude = (
         [keys.get(name, name) for name in names] for names in (scope.customers, scope.exclude_customers)

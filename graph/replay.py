@@ -16,7 +16,7 @@ from ..checkpoints.history import History, step_row
 from ..checkpoints.recording import Recording
 from ..errors import InputError
 from ..language.questions import Question
-from ..nodes.order import Order
+from ..nodes.order import state_after
 from ..nodes.state import State
 from ..receivables.facts import Findings
 from ..receivables.findings import Verdicts
@@ -26,7 +26,7 @@ from ..reports.diff import Change, differences, in_words
 from ..storage.evidence import Evidence
 from ..storage.pages import Packed, unpack
 from ..storage.steps import Step
-from .advance import apart_from_caller, first_state
+from .advance import apart_from_caller
 from .playback import Changes, NeverReadError, Playback
 from .result import ReportView
 from .wiring import Graph, standard_graph
@@ -111,7 +111,13 @@ def replay(
     if last is None and path[-1].outcome == "done" and path[-1].goto != "__end__":
         last = path[-1].number  # it was cancelled or is still running
     return _play(
-        recording, path, context, state_after(recording, path[: first.number - 1]), first.node, last, graph
+        recording,
+        path,
+        context,
+        state_after(recording.asked, path[: first.number - 1]),
+        first.node,
+        last,
+        graph,
     )
 
 
@@ -120,9 +126,9 @@ def fork(
 ) -> Replay:
     """The review again, as far as its report, with something changed."""
     path = recording.path()
-    state, node = state_after(recording, []), path[0].node
+    state, node = state_after(recording.asked, []), path[0].node
     if scope:
-        end = state_after(recording, path)
+        end = state_after(recording.asked, path)
         if "scope" not in end:
             raise InputError("This run never had a scope to change. Fork it with an answer instead.")
         state |= cast(State, {name: end.get(name) for name in ("language", "asked_on") if name in end})
@@ -132,13 +138,6 @@ def fork(
     if isinstance(result.error, InputError):
         raise result.error
     return result
-
-
-def state_after(recording: Recording, steps: list[Step]) -> State:
-    state = first_state(Order.model_validate(recording.asked))
-    for step in steps:
-        state |= cast(State, step.update)
-    return state
 
 
 def _step(path: list[Step], which: int | str) -> Step:
@@ -177,7 +176,7 @@ def _play(
     for step in context.steps:
         state = state | cast(State, step.update)
     before = _report(
-        state_after(recording, path[:until] if isinstance(until, int) else path), context.evidence
+        state_after(recording.asked, path[:until] if isinstance(until, int) else path), context.evidence
     )
     after = _report(state, context.evidence)
     return Replay(

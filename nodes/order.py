@@ -1,12 +1,15 @@
 """What a run was asked to do. It is stored with the run, and holds no secret."""
 
-from typing import Literal
+from collections.abc import Iterable, Mapping
+from typing import Any, Literal, cast
 
 from pydantic import Field
 
 from ..ledger.batch import ReadOptions
 from ..receivables.policy import Checked, Language
 from ..receivables.scope import Day, Scope
+from ..storage.steps import Step
+from .state import VERSION, State
 
 
 class Origin(Checked):
@@ -29,3 +32,25 @@ class Order(Checked):
     model: str | None = None
     managed: Literal["off", "on", "shadow"] = "off"
     tag: str = Field(default="review", max_length=100)  # groups runs in the meter
+
+
+def first_state(order: Order) -> State:
+    state: State = {"version": VERSION, "start": "understand", "request": order.request}
+    if order.scope is not None:
+        state |= {"start": "search", "scope": order.scope.model_dump(mode="json", exclude_defaults=True)}
+    if order.delete:
+        state |= {"start": "approve", "delete": order.delete}
+    if order.answers:
+        state["answers"] = order.answers
+    if order.language:
+        state["language"] = order.language
+    if order.remind:
+        state["remind"] = True
+    return state
+
+
+def state_after(asked: Mapping[str, Any], steps: Iterable[Step]) -> State:
+    state = first_state(Order.model_validate(asked))
+    for step in steps:
+        state |= cast(State, step.update)
+    return state

@@ -7,10 +7,9 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import cached_property
 from pathlib import Path
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from msgspec import Struct
-lazy from langchain_core.language_models import BaseChatModel
 
 from ..errors import DuegraphError, InputError
 from ..ledger.batch import ReadOptions
@@ -29,6 +28,9 @@ lazy from ..ledger.mapping import open_mapping
 lazy from ..ledger.scratch import from_batches, from_files
 lazy from ..ledger.stored import StoredLedger
 
+if TYPE_CHECKING:  # a dataclass evaluates its annotations, which would load a lazy import
+    from langchain_core.language_models import BaseChatModel
+
 
 class Ledgers(Protocol):
     """Many companies' books: an open mapping, or a `Ledger` subclass."""
@@ -42,6 +44,7 @@ class Resources:
 
     ledger: Ledgers | None = None
     model: str | BaseChatModel | None = None
+    today: dt.date | None = None  # stands in for the clock, even where the run was started with another day
     # May this user of this company still do this ("run" or "approve")? Asked when it is about to happen.
     permitted: Callable[[Company, str, str], bool] = lambda company, user, action: True
     # Dollars that the company may still spend on models, if it has a limit.
@@ -104,7 +107,7 @@ class World:
 
     @cached_property
     def today(self) -> dt.date:
-        return self.order.today or local_date(self.policy)
+        return self.resources.today or self.order.today or local_date(self.policy)
 
     @cached_property
     def source(self) -> Source:
@@ -114,7 +117,8 @@ class World:
                 return StoredLedger(self.company)
             case "demo":
                 language: Language = self.order.language or self.policy.language or "en"
-                return self.stack.enter_context(from_batches(demo_batches(self.today, language), self.today))
+                day = self.order.today or self.today
+                return self.stack.enter_context(from_batches(demo_batches(day, language), day))
             case "files":
                 files, known = (
                     [Path(path) for path in origin.paths],

@@ -1,14 +1,18 @@
 """Putting each payment with its invoice."""
 
 import datetime as dt
+import re
 from collections.abc import Iterable
+from functools import cached_property
 from typing import Literal
 
 from msgspec import Struct, structs
 
 from ..errors import InputError
 from .books import Invoice, Payment, Row
-from .customers import Directory
+from .customers import Directory, name_key
+
+_SEPARATORS = re.compile(r"\s*[,;、，；・&+]\s*|\s+/\s+|\s+and\s+|(?<=\d)[\s/]+(?=[^\W\d])")
 
 
 class Entry(Row):
@@ -109,13 +113,15 @@ def post_payments(
         if payment.credit and payment.amount < 0:
             payment = structs.replace(payment, amount=-payment.amount)
         found = index.find(payment, directory)
+        if not found and payment.invoice and not payment.invoice_id and payment.invoice not in dead:
+            found = index.retyped(payment.invoice, directory.mentioned(payment.customer, payment.customer_id))
         if len(found) == 1 and payment.currency in (None, found[0].parts[0].currency):
             account = found[0]
             if account.credit:  # paying a credit note out uses it up, whichever sign the books give it
                 payment = structs.replace(payment, amount=abs(payment.amount))
             account.entries.append(payment)
             continue
-        customer = directory.key(payment.customer, payment.customer_id)
+        customer = directory.mentioned(payment.customer, payment.customer_id)
         reference = payment.invoice_id or payment.invoice
         if len(found) == 1:  # in another currency, so it cannot be netted
             loose.append(Loose(payment, found[0].customer, payment.currency, "on_account"))
@@ -125,7 +131,11 @@ def post_payments(
         elif not reference:
             loose.append(Loose(payment, customer, payment.currency, "on_account"))
         elif (row := dead.get(reference) or dead.get(payment.invoice or reference)) is None:
-            loose.append(Loose(payment, customer, payment.currency, "unknown_invoice"))
+            if listed := index.listed(reference, customer):  # it does not say how much is for each
+                currency = payment.currency or listed.invoice.currency
+                loose.append(Loose(payment, listed.customer, currency, "on_account"))
+            else:
+                loose.append(Loose(payment, customer, payment.currency, "unknown_invoice"))
         elif row.type != "bill" and not payment.credit:  # the invoice is gone, the customer's money is not
             owner = directory.key(row.customer, row.customer_id)
             loose.append(Loose(payment, owner, payment.currency or row.currency, "on_account"))
@@ -154,9 +164,31 @@ class _Index:
             return ()
         if len(found) > 1:
             found = tuple(account for account in found if not account.credit) or found
-            customer = directory.key(payment.customer, payment.customer_id)
+            customer = directory.mentioned(payment.customer, payment.customer_id)
             found = tuple(account for account in found if account.customer == customer) or found
         return found
+
+    def retyped(self, number: str, customer: str) -> tuple[Account, ...]:
+        """A number as a spreadsheet or a person changes it, unless the payment is another customer's."""
+        found = self._by_spelling.get(spelling(number), ())
+        return tuple(account for account in found if customer in ("", account.customer))
+
+    def listed(self, numbers: str, customer: str) -> Account | None:
+        """The first invoice in a cell that names several."""
+        found = (self.retyped(number, customer) for number in _SEPARATORS.split(numbers) if number)
+        return next((accounts[0] for accounts in found if len(accounts) == 1), None)
+
+    @cached_property
+    def _by_spelling(self) -> dict[str, list[Account]]:
+        found: dict[str, list[Account]] = {}
+        for number, accounts in self.by_number.items():
+            found.setdefault(spelling(number), []).extend(a for a in accounts if not a.credit)
+        return found
+
+
+def spelling(number: str) -> str:
+    """The same for invoice numbers that differ only in width, case, spacing or leading zeros."""
+    return name_key(number).lstrip("#0")
 
 
 def post_stated(accounts: list[Account], today: dt.date) -> None:

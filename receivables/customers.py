@@ -1,11 +1,15 @@
 """Who is who. Ids are the identity where the books give them; otherwise names are."""
 
+import re
 import unicodedata
 from collections.abc import Iterable
+from functools import cached_property
 
 from .books import Customer
+lazy from .payers import without_form
 
 _LEGAL_MARKS = {"(株)": "株式会社", "(有)": "有限会社", "(同)": "合同会社"}
+_ENGLISH_FORM = re.compile(r"(?i)(?:[\s,]+(?:co|corp|inc|ltd|limited|llc|llp|plc|gmbh|pty|k\.?k)\b\.?){1,3}$")
 
 
 def name_key(name: str) -> str:
@@ -14,6 +18,10 @@ def name_key(name: str) -> str:
     for mark, words in _LEGAL_MARKS.items():
         key = key.replace(mark, words)
     return key
+
+
+def _bare(name: str) -> str:
+    return name_key(_ENGLISH_FORM.sub("", without_form(name)))
 
 
 class Directory:
@@ -49,6 +57,23 @@ class Directory:
             ids = self._ids.get(plain, ())
             key = self._keys[name] = ids[0] if len(ids) == 1 else f"name:{plain}"
         return key
+
+    def mentioned(self, name: str | None, id: str | None) -> str:
+        """The key for a payment or a note, where people leave off 株式会社 or Inc., or add it."""
+        key = self.key(name, id)
+        if id or not name or key in self.customers or self.namesakes(key):
+            return key
+        bare = _bare(name)
+        fits = self._by_bare_name.get(bare, ())
+        # Two different legal forms are two companies.
+        return fits[0] if len(fits) == 1 and bare in (name_key(name), name_key(self.name(fits[0]))) else key
+
+    @cached_property
+    def _by_bare_name(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for key, customer in self.customers.items():
+            found.setdefault(_bare(customer.name), []).append(key)
+        return found
 
     def namesakes(self, key: str) -> list[str]:
         """Whom a key may stand for, when it is a bare name that several customers bear."""

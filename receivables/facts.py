@@ -7,7 +7,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from .accounts import Account, Entry
+from .accounts import Account, Entry, spelling
 from .balances import Open
 from .books import Details, Invoice, Note, Payment
 from .cash import Fund, Match
@@ -111,9 +111,10 @@ def _add_notes(
         account = items[0].account
         for reference in {("invoice", account.invoice.key), ("invoice", account.invoice.number)}:
             accounts[reference].append(account)
+        accounts["spelling", spelling(account.invoice.number)].append(account)
         accounts["customer", account.customer].append(account)
     for note in sorted(notes, key=lambda note: (note.date or dt.date.min, note.key)):
-        customer = position.directory.key(note.customer, note.customer_id)
+        customer = position.directory.mentioned(note.customer, note.customer_id)
         owners = [customer, *position.directory.namesakes(customer)]
         if reference := note.invoice_id or note.invoice:
             found = accounts.get(("invoice", reference)) or [
@@ -121,6 +122,8 @@ def _add_notes(
                 for account in accounts.get(("invoice", note.invoice or ""), ())
                 if not account.invoice.id
             ]
+            if not found and not note.invoice_id:
+                found = accounts.get(("spelling", spelling(reference)), [])
             if len(found) > 1:
                 found = [account for account in found if account.customer in owners] or found
         else:  # a note on the customer cannot be about an invoice that did not exist yet

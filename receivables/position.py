@@ -106,7 +106,9 @@ class Position:
                 row = item.payment
                 kind = "credit" if row.credit else "payment"
                 text = row.invoice or ""
-                yield Fund(kind, item.key, row.date, item.currency or "", row.amount, text, item.customer)
+                yield Fund(
+                    kind, item.key, row.date, item.currency or "", row.amount, text, item.customer, memo=text
+                )
 
     def _with_currency(self, loose: list[Loose]) -> list[Loose]:
         if all(item.currency for item in loose):

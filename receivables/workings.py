@@ -4,9 +4,14 @@ import datetime as dt
 from dataclasses import dataclass, field
 from typing import Literal
 
+from msgspec import structs
+
 from . import aging
-from .accounts import Account, Entry
+from .accounts import Account, Entry, spelling
 from .books import Invoice, Payment
+from .customers import name_key
+from .policy import Policy
+from .position import Position, Reading
 from .review import Review
 from .selection import Exclusion, exclusion, within
 
@@ -50,6 +55,35 @@ class Workings:
     @property
     def outstanding(self) -> int:
         return sum(part.outstanding for part in self.parts)
+
+
+def position_of(name: str, reading: Reading, policy: Policy, today: dt.date) -> Position:
+    """A position that is right for the invoice named, from as little of the reading as that takes."""
+    books, reference = reading.books, name.removeprefix("credit:").partition("@")[0]
+    named = [row for row in books.invoices if row.number in (name, reference) or row.id in (name, reference)]
+    # A carried balance ties it to its customer's other invoices, and a shared number to anyone's.
+    keys, ids = {name_key(row.customer) for row in named}, {row.customer_id for row in named} - {None}
+    names = {each for each in {row.customer for row in books.invoices} if name_key(each) in keys}
+    theirs = [row for row in books.invoices if row.customer in names or row.customer_id in ids]
+    known = {reference for row in theirs for reference in (row.number, row.id) if reference}
+    invoices = [row for row in books.invoices if row.number in known or row.id in known]
+    spellings, exact = set(map(spelling, known)), {row.number for row in books.invoices}
+    payments = [
+        row
+        for row in books.payments
+        if row.invoice in known
+        or row.invoice_id in known
+        or (row.invoice and row.invoice not in exact and spelling(row.invoice) in spellings)
+    ]
+    few = structs.replace(books, invoices=invoices, payments=payments, deposits=[])
+    position = Position(structs.replace(reading, books=few), policy, today)
+    # The bank statement can date a payment or take a confirmed one back, but only as a whole.
+    entries = (
+        entry for account in position.accounts for entry in account.entries if isinstance(entry, Entry)
+    )
+    if books.deposits and any(entry.date is None or entry.kind != "stated" for entry in entries):
+        return Position(reading, policy, today)
+    return position
 
 
 def workings(review: Review, name: str) -> list[Workings]:

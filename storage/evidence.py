@@ -10,7 +10,7 @@ import msgspec
 from pydantic import BaseModel
 from sqlalchemy import Column, LargeBinary, String, Table, select
 
-from ..errors import NotFoundError
+from ..errors import LimitError, NotFoundError
 from .company import Company
 from .tables import metadata
 
@@ -66,7 +66,12 @@ class Evidence:
 
     def put[T](self, value: T, kind: type[T] | None = None) -> str:
         """The value must not change afterwards."""
-        data = encode(value)
+        try:
+            data = encode(value)
+        except OverflowError:
+            raise LimitError(
+                "A total is past the limit of 900 trillion.", "合計額が上限の900兆を超えています。"
+            ) from None
         digest = _digest(data)
         if (digest, kind or type(value)) not in self._values:
             self._values[digest, kind or type(value)] = value

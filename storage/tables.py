@@ -7,7 +7,8 @@ from datetime import UTC, datetime
 from sqlalchemy import JSON, Column, DateTime, Dialect, MetaData, String, Table, TypeDecorator
 
 # Every table has a `company` column and registers here, which is how erasing a company finds it.
-# Pruning goes by a table's `info`: `pruned_with` names a column of run ids, `pruned_by` one of times.
+# Pruning goes by a table's `info`: `pruned_with` names a column of run ids, `pruned_by` one of times,
+# for rows that belong to no run.
 metadata = MetaData()
 
 

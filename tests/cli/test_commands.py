@@ -49,11 +49,12 @@ def test_json_has_the_result_shape_on_all_four_exits(books, monkeypatch):
         cli("run", "what is the weather in Tokyo", "--json", status=2),
         cli("run", "--today", "someday", "--json", status=2),
         cli("run", "--out", "review.pdf", "--json", status=2),
+        cli("run", "--no-such-option", "--json", status=2),
         waiting,
     ]
     monkeypatch.setattr(drafts, "save", lambda *_: 1 / 0)
     results.append(cli("run", "--json", status=1))
-    assert [result["status"] for result in results] == ["saved", *["refused"] * 3, "needs_input", "failed"]
+    assert [result["status"] for result in results] == ["saved", *["refused"] * 4, "needs_input", "failed"]
     assert all(set(result) == SHAPE for result in results)
     assert [row["status"] for row in cli("runs", "--json")] == ["failed", "refused", "saved"]
 
@@ -157,3 +158,22 @@ def test_help_loads_nothing_heavy_and_a_plain_run_no_model_client():
 def test_every_command_has_help():
     for name in (name for panel in COMMANDS.values() for name in panel):
         assert name in cli(name, "--help")
+
+
+def test_out_never_overwrites_the_books(tmp_path):
+    file = tmp_path / "invoices.csv"
+    file.write_text(books := dedent(INVOICES).lstrip(), encoding="utf-8")
+    assert "overwrite" in cli("run", "--from", file, "--out", file, status=2)
+    assert file.read_text(encoding="utf-8") == books
+
+
+def test_a_total_past_the_limit_is_refused():
+    rows = "".join(f"\nN{n},X,2026-01-01,9000000000000,JPY" for n in range(300))
+    office(invoices="number,customer,due_date,amount,currency" + rows, payments=None).close()
+    assert "limit" in cli("run", "--json", status=2)["error"]
+
+
+def test_commands_that_only_read_load_no_graph(books):
+    run = cli("run", *TODAY, "--json")["run_id"]
+    for words in (["runs"], ["reports", "latest"], ["history", run], ["explain", "A-1"], ["matches"]):
+        assert not {"langgraph", "langchain_core"} & modules_loaded(*words), words

@@ -33,7 +33,7 @@ def within(old, new):
     if isinstance(old, dict):
         return all(name.endswith("text") or within(value, new[name]) for name, value in old.items())
     if isinstance(old, list):
-        return len(old) == len(new) and all(map(within, old, new))
+        return len(old) == len(new) and all(map(within, old, new, strict=True))
     return old == new
 
 

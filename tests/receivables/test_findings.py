@@ -154,3 +154,33 @@ def test_another_payment_comes_on_top_of_a_confirmation():
 def test_a_deposit_that_the_bank_takes_back_undoes_its_confirmation():
     report = report_of(LATE, MONEY, deposit("青葉商事", -109_340, "09-12"), memory=confirmed())
     assert totals_of(report) == (110_000, 0, 0)
+
+
+@pytest.mark.parametrize(("number", "typed"), [("00123", "123"), ("INV-001", "inv-001"), ("A-1", "Ａ－１")])
+def test_a_retyped_number_still_finds_its_invoice(number, typed):
+    late = invoice(number, 100, "08-31")
+    assert totals_of(report_of(late, payment(typed, 100, "09-01"))) == (0, 0, 0)
+    assert totals_of(report_of(late, payment(typed, 100, "09-01", customer="北斗"))) == (100, 0, 0)
+    assert findings_of(report_of(late, note("返品", invoice=typed))) == {number: "needs_review"}
+
+
+@pytest.mark.parametrize("cell", ["A-1, A-2", "A-1、A-2", "A-1 A-2", "A-1/A-2"])
+def test_one_payment_that_names_two_invoices_is_not_chased(cell):
+    report = report_of(
+        invoice("A-1", 100, "08-31"), invoice("A-2", 200, "08-31"), payment(cell, 300, "09-01")
+    )
+    assert (set(findings_of(report).values()), totals_of(report)) == ({"likely_paid"}, (300, 0, 300))
+
+
+@pytest.mark.parametrize(
+    ("billed", "noted", "finding"),
+    [
+        ("株式会社青葉商事", "青葉商事", "needs_review"),
+        ("青葉商事", "青葉商事㈱", "needs_review"),
+        ("Acme, Inc.", "ACME", "needs_review"),
+        ("株式会社青葉商事", "有限会社青葉商事", "unpaid"),
+    ],
+)
+def test_a_note_may_leave_off_the_legal_form(billed, noted, finding):
+    report = report_of(invoice("A", 100, "08-31", customer=billed), note("返品", customer=noted))
+    assert findings_of(report) == {"A": finding}
