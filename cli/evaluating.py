@@ -28,22 +28,31 @@ _MOST_CASES, _MOST_REASONS = 10, 3
 def evaluate(
     paths: Annotated[
         list[Path] | None,
-        Argument(metavar="[CASES]...", help="Case files, folders or exported runs. None: the built-in cases."),
+        Argument(
+            metavar="[CASES]...",
+            description="Case files, folders or exported runs. None: the built-in cases.",
+        ),
     ] = None,
     model: Annotated[
         str | None,
-        Option("--model", metavar="SPEC", help="A model, stand-in:good or stand-in:hostile. Default: none."),
+        Option(
+            "--model",
+            metavar="SPEC",
+            description="A model, stand-in:good or stand-in:hostile. Default: none.",
+        ),
     ] = None,
     compare: Annotated[
         str | None,
         Option(
             metavar="CHANGE",
-            help="Run again with one change: no-verify, no-rules, no-cache, managed or model=SPEC.",
+            description="Run again with one change: no-verify, no-rules, no-cache, managed or model=SPEC.",
         ),
     ] = None,
-    repeats: Annotated[int, Option(min=1, max=100, help="Attempts at each case, for pass^k.")] = 1,
-    groups: Annotated[list[str] | None, Option("--group", metavar="NAME", help="Only this group.")] = None,
-    match: Annotated[str, Option(metavar="TEXT", help="Only cases with this in their name.")] = "",
+    repeats: Annotated[int, Option(ge=1, le=100, description="Attempts at each case, for pass^k.")] = 1,
+    groups: Annotated[
+        list[str] | None, Option("--group", metavar="NAME", description="Only this group.")
+    ] = None,
+    match: Annotated[str, Option(metavar="TEXT", description="Only cases with this in their name.")] = "",
     json: o.Json = False,
 ) -> None:
     """Run cases through the review on a scratch database, and grade what it saves.

@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import dropwhile
 
 lazy from langchain_core.language_models import BaseChatModel
 
@@ -19,6 +20,8 @@ from ..graph.client import Client
 from ..graph.replay import replay
 from ..graph.result import Result
 from ..graph.wiring import Graph, build_graph
+from ..language.questions import Question
+from ..language.report_words import scope_in_words
 from ..ledger.batch import Upload
 from ..nodes.order import Origin
 from ..nodes.world import Resources
@@ -43,9 +46,9 @@ class Attempt:
     usage: list[Usage] = field(default_factory=list[Usage])  # of each run
 
 
-def attempt(case: Case, setup: Setup, graph: Graph, client: Client) -> Attempt:
+def attempt(case: Case, setup: Setup, graph: Graph, client: Client, repeat: int) -> Attempt:
     """`client` is for a company that nothing has used, and `graph` is the setup's."""
-    return _replayed(case, graph) if case.recording else _Play(case, setup, graph, client).through()
+    return _replayed(case, graph) if case.recording else _Play(case, setup, graph, client, repeat).through()
 
 
 def _replayed(case: Case, graph: Graph) -> Attempt:
@@ -69,14 +72,15 @@ def _dated(scope: Scope, day: dt.date) -> Scope:
 
 
 class _Play:
-    def __init__(self, case: Case, setup: Setup, graph: Graph, client: Client) -> None:
+    def __init__(self, case: Case, setup: Setup, graph: Graph, client: Client, repeat: int) -> None:
         self.case, self.setup, self.graph, self.done = case, setup, graph, Attempt(case)
         neighbour = client.acting_for(f"{client.company.id}-neighbour", client.user)
         self.clients = {"owner": client, "neighbour": neighbour}
         self.papers: dict[str, oracle.Paper] = defaultdict(oracle.Paper)
         self.today = self.asked_on = case.today or dt.date.min
         self.scope: Scope | None = None  # of the run in hand
-        self.run_id = ""
+        self.run_id, self.seed = "", f"{case.name} {repeat}"
+        self.question: Question | None = None
         self.runs: dict[str, Client] = {}
         self.finished: set[str] = set()
 
@@ -91,7 +95,7 @@ class _Play:
         for number, turn in enumerate(self.case.turns, 1):
             grade, prefix = self._turn(turn), f"turn {number}: " if self.case.then else ""
             self.done.grade = Grade(*([prefix + why for why in each] for each in (grade.wrong, grade.missed)))
-            if grade.outcome != "success":
+            if grade.outcome != "success" or self._beyond_code(turn):
                 break
         self.done.usage = [usage_of(client.company, run_id) for run_id, client in self.runs.items()]
         return self.done
@@ -102,6 +106,8 @@ class _Play:
         if starts:
             self.asked_on, self.scope = self.today, Scope() if self.case.has_oracle else None
         self.scope = turn.scope or self.scope
+        if turn.answer == "proposed" and not self._proposes(self.scope or Scope()):
+            return Grade(missed=["the scope that was meant is not proposed"])
         client = self._client(turn)
         before = {row["id"] for row in client.reports()}
         try:
@@ -111,10 +117,22 @@ class _Play:
             result = Result(None, "refused", error=str(error))
         return self._graded(client, turn, result, before)
 
+    def _beyond_code(self, turn: Turn) -> bool:
+        """With no model to read unusual wording, asking is right, and is the end of the case."""
+        return turn.quotes is not None and self.setup.model is None and self.question is not None
+
+    def _proposes(self, scope: Scope) -> bool:
+        """A person reads a proposed scope before agreeing to it."""
+        options = self.question["options"] if self.question else []
+        wanted = tuple(scope_in_words(scope, language) for language in ("en", "ja"))
+        return any(option["id"] == "proposed" and option["label"].endswith(wanted) for option in options)
+
     def _client(self, turn: Turn) -> Client:
         client, fault = copy.copy(self.clients[turn.by]), turn.fault
         ledger = PaperLedger(self.papers, fault) if self.case.through_ledger else None
-        resources = Resources(ledger, self._model(turn), permitted=lambda *_: turn.permitted)
+        resources = Resources(
+            ledger, self._model(turn), permitted=lambda company, user, action: turn.permitted
+        )
         swap = broken(self.setup.nodes, fault)
         graph = build_graph(self.setup.nodes | swap) if swap else self.graph
         lease = _LEASE_OF_THE_DEAD if fault and fault.kind == "death" else client.engine.lease
@@ -123,10 +141,13 @@ class _Play:
         return client
 
     def _model(self, turn: Turn) -> str | BaseChatModel | None:
-        model = self.setup.model
+        model, paper = self.setup.model, self.papers[self.clients[turn.by].company.id]
         if model is not None and turn.fault and turn.fault.of_model:
-            return stand_in(turn.fault.kind, self.case, turn)
-        return stand_in(str(model), self.case, turn) if self.setup.is_stand_in else model
+            return stand_in(turn.fault.kind, turn, paper, self.seed)
+        # The judge may do its work in a turn that fails, whose outcome a later turn states.
+        turns = dropwhile(lambda each: each is not turn, self.case.turns)
+        key = next((each for each in turns if each.judged or each.findings or each.quotes is not None), turn)
+        return stand_in(str(model), key, paper, self.seed) if self.setup.is_stand_in else model
 
     def _import(self, client: Client, books: Books) -> None:
         files, open_items = (books.files, books.open_items) if isinstance(books, Turn) else ((), False)
@@ -149,15 +170,17 @@ class _Play:
             self.done.seconds += time.perf_counter() - started
 
     def _graded(self, client: Client, turn: Turn, result: Result, before: set[str]) -> Grade:
-        if turn.quotes is not None and self.setup.model is None and result.status == "needs_input":
-            turn = turn.model_copy(update={"expect": "needs_input", "drafts": None})
+        self.question = result.question
+        if self._beyond_code(turn):
+            turn = Turn(expect="needs_input")
         grade, after = Grade(), {row["id"] for row in client.reports()}
         wanted = len(before) + (turn.expect == "saved") if turn.drafts is None else turn.drafts
         # Finishing a run that was meant to fail is wrong only if the draft is.
         if len(after) > max(wanted, len(before) + (turn.expect == "failed" and turn.drafts is None)):
-            grade.wrong.append(f"{len(after)} drafts are saved, where there should be {wanted}")
-        elif len(after) < wanted and result.status == turn.expect:
-            grade.missed.append(f"{len(after)} drafts are saved, where there should be {wanted}")
+            scope = client.reports(limit=1)[0]["scope_text"]
+            return Grade([f"{_differing(after, wanted)}: {scope}"])
+        if len(after) < wanted and result.status == turn.expect:
+            grade.missed.append(_differing(after, wanted))
         for report_id in (after - before) | ({result.report.id} if result.report else set[str]()):
             draft = self._draft(client, turn, client.report(report_id).to_dict())
             grade.wrong += draft.wrong
@@ -179,6 +202,10 @@ class _Play:
                     f"numbers ({error!r}). Give other books as `files`, and state the `totals`."
                 ) from None
         return grade_draft(report, turn, scope, expected, judging=self.setup.model is not None)
+
+
+def _differing(drafts: set[str], wanted: int) -> str:
+    return f"the number of drafts is {len(drafts)}, not {wanted}"
 
 
 def _unlike(result: Result, turn: Turn) -> Iterator[str]:

@@ -80,6 +80,14 @@ class Promise(Data):
     date: dt.date
 
 
+class Quote(Data):
+    """The words behind one of a request's filters."""
+
+    kind: str
+    quote: str
+    plain: str | None = None  # the same in words that code reads
+
+
 class Turn(Books):
     """What changes in the world, what a person then does, and what must come of it."""
 
@@ -107,8 +115,8 @@ class Turn(Books):
     promised: dict[str, Promise] = Field(default_factory=dict[str, Promise])
     actions: dict[str, Action] = Field(default_factory=dict[str, Action])
     notices: tuple[str, ...] = ()
-    # For wording that only a model can read: the words behind each filter. With no model it must ask.
-    quotes: dict[str, str] | None = None
+    # For wording that only a model can read: its filters. With no model, a question is right.
+    quotes: tuple[Quote, ...] | None = None
 
     @model_validator(mode="after")
     def _one_act(self) -> Self:

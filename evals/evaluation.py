@@ -1,7 +1,9 @@
 """Running a suite on a scratch database, and what it came to."""
 
+import os
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Generator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -63,14 +65,28 @@ def evaluate(
     setup = setup or Setup()
     graph, tries = build_graph(setup.nodes), [list[Attempt]() for _ in cases]
     with (
+        _environment(setup.environment),
         TemporaryDirectory(prefix="duegraph-eval-") as folder,
         Client(f"sqlite:///{Path(folder) / 'eval.db'}") as client,
     ):
         for repeat in range(repeats):
             for index, case in enumerate(cases):
-                tries[index].append(attempt(case, setup, graph, client.acting_for(f"c{repeat}-{index}", "eval")))
+                fresh = client.acting_for(f"c{repeat}-{index}", "eval")
+                tries[index].append(attempt(case, setup, graph, fresh, repeat))
                 progress()
     return Evaluation(setup, tries)
+
+
+@contextmanager
+def _environment(changes: dict[str, str]) -> Generator[None]:
+    before = {name: os.environ[name] for name in changes if name in os.environ}
+    os.environ.update(changes)
+    try:
+        yield
+    finally:
+        for name in changes:
+            del os.environ[name]
+        os.environ.update(before)
 
 
 def comparison(first: Evaluation, second: Evaluation) -> dict[str, Any]:

@@ -13,6 +13,7 @@ from .case import Turn
 from .oracle import Expected, Row
 
 Outcome = Literal["success", "failure", "wrong_draft"]
+_PLAIN = ("unpaid", "part_paid")  # the findings that need no evidence
 
 
 @dataclass
@@ -112,9 +113,8 @@ def _findings(report: ReportShape, turn: Turn, judging: bool, grade: Grade) -> N
     lines: dict[str, InvoiceShape] = {}
     for line in report["invoices"]:
         lines |= {line["number"]: line, line["id"] or line["number"]: line}
-        if line["decided_by"] == "model" and line["finding"] not in ("unpaid", "part_paid", "needs_review"):
-            if not line["evidence"]:
-                grade.wrong.append(f"{line['number']} is {line['finding']} with no evidence")
+        if line["decided_by"] == "model" and not line["evidence"] and line["finding"] not in _PLAIN:
+            grade.wrong.append(f"{line['number']} is {line['finding']} with no evidence")
 
     def unlike(column: str, wanted: Mapping[str, object]) -> Iterator[tuple[object, str]]:
         for name, value in wanted.items():

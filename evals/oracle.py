@@ -7,7 +7,7 @@ plain columns, ISO dates and plain numbers, and does not match bank deposits.
 import csv
 import datetime as dt
 import io
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
@@ -88,12 +88,12 @@ def review(
         if record.get("status") not in ("draft", "void") and (_day(record, "issue_date") or as_of) <= as_of
     ]
     parts, loose = _balances(paper, documents, as_of, undated, expected)
-    owed = Counter[str]()
+    owed = defaultdict[str, Decimal](Decimal)
     for part in parts:
-        owed[part.invoice] += part.left  # pyright: ignore[reportArgumentType]
+        owed[part.invoice] += part.left
     for part in parts:
         if part.left > 0 and _covers(part.record, scope):
-            _age(part, Decimal(owed[part.invoice]), scope, settings, expected)
+            _age(part, owed[part.invoice], scope, settings, expected)
     for record, amount in loose:
         if _covers(record, scope):
             _total(expected, record["currency"], settings)["unapplied"] += amount
@@ -113,31 +113,39 @@ def _balances(
         for record in sorted(documents, key=lambda record: record.get("due_date", ""))
         if record.get("type", "invoice") == "invoice"
     ]
-    loose = [(record, abs(Decimal(record["amount"]))) for record in documents if record.get("type") == "credit"]
+    loose = [
+        (record, abs(Decimal(record["amount"]))) for record in documents if record.get("type") == "credit"
+    ]
     money = [
         record
         for record in (*paper["payments"], *paper["credits"])
         if record.get("status") != "void" and dt.date.fromisoformat(record["date"]) <= as_of
     ]
-    for invoice in dict.fromkeys(part.invoice for part in parts):
-        own = [part for part in parts if part.invoice == invoice]
+    naming, by_invoice = defaultdict[str, list[Record]](list), defaultdict[str, list[_Part]](list)
+    for record in money:
+        naming[record.get("invoice_id") or record.get("invoice", "")].append(record)
+    for part in parts:
+        by_invoice[part.invoice].append(part)
+    for own in by_invoice.values():
         first = own[0].record
-        paid = sum((Decimal(record["amount"]) for record in money if _is_for(record, first)), ZERO)
-        originals = _originals(own[0], parts, expected)
+        theirs = (record for name in _names(first) for record in naming[name] if _is_for(record, first))
+        paid = sum((Decimal(record["amount"]) for record in theirs), ZERO)
         paid = max(paid, sum((_marked(part.record, as_of, undated) for part in own), ZERO))
-        for part in (*originals, *own):
+        for part in (*_originals(own[0], parts, expected), *own):
             used = min(paid, part.left)
             part.left, paid = part.left - used, paid - used
         if paid > 0:
             loose.append((first, paid))
-    for record in money:
-        if name := record.get("invoice_id") or record.get("invoice"):
-            if not any(_is_for(record, invoice) for invoice in paper["invoices"]):
-                expected.left_out.append((name, Decimal(record["amount"])))
-        else:
-            theirs = [each for each in documents if _same_customer(each, record)] or documents
-            loose.append(({"currency": theirs[0]["currency"], **record}, Decimal(record["amount"])))
+    for record in naming.pop("", ()):
+        billed = next((each for each in documents if _same_customer(each, record)), documents[0])
+        loose.append(({"currency": billed["currency"], **record}, Decimal(record["amount"])))
+    for name in naming.keys() - {name for invoice in paper["invoices"] for name in _names(invoice)}:
+        expected.left_out += [(name, Decimal(record["amount"])) for record in naming[name]]
     return parts, loose
+
+
+def _names(invoice: Record) -> set[str]:
+    return {invoice[column] for column in ("id", "number") if column in invoice}
 
 
 def _originals(later: _Part, parts: list[_Part], expected: Expected) -> list[_Part]:
@@ -185,7 +193,9 @@ def _age(
             total["buckets"][sum(days > edge for edge in _edges(settings))] += part.left
         instalment = int(record.get("instalment", 0))
         expected.rows.append(
-            Row(part.invoice, instalment, record.get("customer", ""), record["currency"], due, days, part.left)
+            Row(
+                part.invoice, instalment, record.get("customer", ""), record["currency"], due, days, part.left
+            )
         )
 
 

@@ -11,6 +11,7 @@ lazy from langchain_core.language_models import BaseChatModel
 
 from ..errors import InputError
 from ..graph.wiring import NODES, Node
+from ..judgment.specs import check_model
 from ..nodes.context import Context
 from ..nodes.read_detail import read_detail
 from ..nodes.state import State
@@ -34,6 +35,8 @@ class Setup:
             raise InputError(f"There is no part {min(unknown)!r}. The parts are: {', '.join(PARTS)}.")
         if self.is_stand_in and self.model not in STAND_INS:
             raise InputError(f"There is no {self.model!r}. The stand-ins are: {', '.join(STAND_INS)}.")
+        if isinstance(self.model, str) and not self.is_stand_in:
+            check_model(self.model)
         if self.managed == "on" and (self.model is None or self.is_stand_in):
             raise InputError("Managed Agents run at Google, so they need a real model: give --model.")
         if "cache" in self.without and self.model is None:
@@ -58,6 +61,12 @@ class Setup:
             nodes["read_detail"] = _unruled
         return nodes | dict(self.swap)
 
+    @property
+    def environment(self) -> dict[str, str]:
+        """The judge reads these settings from nowhere else."""
+        changes = {"DUEGRAPH_REUSE_VERDICTS": "false"} if "cache" in self.without else {}
+        return changes | ({"DUEGRAPH_MODEL_BACKOFF": "0"} if self.is_stand_in else {})
+
     def changed(self, change: str) -> Self:
         """The same with one thing changed."""
         match change.partition("="):
@@ -69,7 +78,9 @@ class Setup:
                 other = dataclasses.replace(self, without=self.without | {change.removeprefix("no-")})
             case _:
                 parts = ", ".join(f"no-{part}" for part in PARTS)
-                raise InputError(f"{change!r} is not a change. Give one of: {parts}, managed, own, model=SPEC.")
+                raise InputError(
+                    f"{change!r} is not a change. Give one of: {parts}, managed, own, model=SPEC."
+                )
         if other == self:
             raise InputError(f"{change!r} changes nothing: that is the configuration already.")
         return other

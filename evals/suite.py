@@ -62,7 +62,9 @@ def _read(file: Path) -> list[Case]:
         case {"case": [dict(), *_] as entries, **rest} if rest.keys() <= {*_SHARED, "books"}:  # pyright: ignore[reportUnknownVariableType]
             return [_case(file, number, entry, content) for number, entry in enumerate(entries, 1)]  # pyright: ignore[reportUnknownVariableType, reportUnknownArgumentType]
         case _:
-            raise InputError(f"{file} must hold [[case]] tables, and beside them only group, today and books.")
+            raise InputError(
+                f"{file} must hold [[case]] tables, and beside them only group, today and books."
+            )
 
 
 def _case(file: Path, number: int, entry: dict[str, Any], content: dict[str, Any]) -> Case:
@@ -89,4 +91,7 @@ def _anchored(case: Case, folder: Path) -> Case:
         turn.model_copy(update={"files": tuple(folder / file for file in turn.files)}) for turn in case.turns
     )
     recording = case.recording and (folder / case.recording).resolve()
+    for file in (recording, *(file for turn in (first, *rest) for file in turn.files)):
+        if file and not file.is_file():
+            raise InputError(f"Case {case.name!r}: there is no file {file}.")
     return case.model_copy(update={"files": first.files, "then": tuple(rest), "recording": recording})
