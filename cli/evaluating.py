@@ -20,7 +20,7 @@ _MEASURES = {
     "input_tokens": ("Tokens in", "{:,.0f}"),
     "output_tokens": ("Tokens out", "{:,.1f}"),
     "cost_usd": ("Model cost", "${:.6f}"),
-    "seconds": ("Time", "{:.3f} s"),
+    "seconds": ("Seconds", "{:.3f}"),
 }
 _MOST_CASES, _MOST_REASONS = 10, 3
 
@@ -29,7 +29,7 @@ def evaluate(
     paths: Annotated[
         list[Path] | None,
         Argument(
-            metavar="[CASES]...",
+            metavar="CASES",
             description="Case files, folders or exported runs. None: the built-in cases.",
         ),
     ] = None,
@@ -118,7 +118,7 @@ def _show_outcomes(figures: Figures) -> None:
                 f"{row['rate']:.1%}",
                 "{:.1%} to {:.1%}".format(*row["interval"]),
             ]
-            for row in (*figures["groups"], {**figures, "group": "all"})
+            for row in figures["groups"] + ([{**figures, "group": "all"}] if figures["groups"][1:] else [])
         ),
     )
     say("")

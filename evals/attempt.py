@@ -15,8 +15,8 @@ lazy from langchain_core.language_models import BaseChatModel
 
 from ..checkpoints.recording import read_recording
 from ..errors import InputError
-from ..graph.advance import Engine
 from ..graph.client import Client
+from ..graph.engine import Engine
 from ..graph.replay import replay
 from ..graph.result import Result
 from ..graph.wiring import Graph, build_graph

@@ -3,13 +3,13 @@
 from collections.abc import Callable
 
 from books import REQUEST
-from deepagents import create_deep_agent
 from langchain.agents import create_agent
 from langchain.chat_models import init_chat_model
 from langchain.tools import tool
-from pydantic_ai import Agent, ToolOutput
-from pydantic_ai.models.google import GoogleModel
-from pydantic_ai.providers.google import GoogleProvider
+lazy from deepagents import create_deep_agent
+lazy from pydantic_ai import Agent, ToolOutput
+lazy from pydantic_ai.models.google import GoogleModel
+lazy from pydantic_ai.providers.google import GoogleProvider
 
 Tokens = tuple[int, int, int]  # of one call: in, of which cached, and out
 Job = Callable[[], list[Tokens]]

@@ -10,7 +10,7 @@ import argparse
 import os
 import sys
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from importlib.metadata import version
 from pathlib import Path
@@ -45,6 +45,14 @@ class Entry:
 class Contest:
     model: str
     server: stand_in.StandIn | None  # None is real Gemini
+
+    def typical(self, books: Books, repeats: int) -> list[Entry]:
+        """Each contestant's run of median time. It is right only if all its runs were."""
+        by_contestant = zip(*(self.entries(books) for _ in range(repeats)), strict=True)
+        return [
+            replace(sorted(runs, key=lambda run: run.seconds)[repeats // 2], right=all(r.right for r in runs))
+            for runs in by_contestant
+        ]
 
     def entries(self, books: Books) -> list[Entry]:
         with TemporaryDirectory() as folder:
@@ -178,7 +186,8 @@ def main() -> None:
     results = {}
     for size in options.sizes:
         for notes in (False, True):
-            results[size, round(size * NOTED) * notes] = contest.entries(make_books(size, notes=notes))
+            books = make_books(size, notes=notes)
+            results[size, round(size * NOTED) * notes] = contest.typical(books, 1 if options.gemini else 3)
     packages = ("langchain", "pydantic-ai-slim", "deepagents")
     print(f"{options.model}; {', '.join(f'{name} {version(name)}' for name in packages)}.")
     print(_CAVEAT if contest.server else "Real Gemini, one attempt each.", end="\n\n")
@@ -188,7 +197,8 @@ def main() -> None:
 _REROUTING = ("DUEGRAPH_", "GOOGLE_", "GEMINI_", "LANGSMITH_", "LANGCHAIN_")
 _CAVEAT = (
     "The model is a stand-in that never errs: this measures each harness's cost, not a model's accuracy.\n"
-    f"Tokens are estimated from the requests. Latency is simulated: {stand_in.SECONDS_PER_CALL} s a call, "
+    "Tokens are estimated from the requests, and seconds are the median of three runs.\n"
+    f"Latency is simulated: {stand_in.SECONDS_PER_CALL} s a call, "
     f"{stand_in.READ_PER_SECOND:,} tokens read and {stand_in.WRITTEN_PER_SECOND} written a second."
 )
 
