@@ -75,45 +75,67 @@ def _missing(accounts: list[Account]) -> list[int]:
 
 
 def add_chain(balances: Balances, chain: Chain) -> None:
-    owing: deque[Open] = deque()  # what earlier invoices still owe, oldest first
+    owing = _Owing()
     items: list[Open] = []
     gaps: list[Open] = []
-    confirmed = 0
     for account, missing in zip(chain.accounts, chain.missing, strict=True):
         if (account.invoice.issue_date or dt.date.min) > balances.day:
             continue
-        entries = [entry for entry in account.entries if balances.counts(entry)]
-        paid = sum(entry.amount for entry in entries)
-        stated = sum(e.amount for e in entries if isinstance(e, Entry) and e.kind == "stated")
-        direct = sum(e.amount for e in entries if isinstance(e, Entry) and e.kind != "stated")
         if missing:
             gaps.append(Open(account, account.invoice, missing, missing))
-            owing.appendleft(gaps[-1])
-        # A person confirms money against the invoice's own part, so that goes nowhere else.
-        left = paid - _settle(owing, min(paid - direct, _carried(account)))
+            owing.add(gaps[-1], oldest=True)
+        left = _for_itself(account, balances, owing)
         for part in account.parts:
             own = part.amount - (_carried(account) if part is account.invoice else 0)
             taken = min(left, own)
             items.append(Open(account, part, own, own - taken))
-            owing.append(items[-1])
+            owing.add(items[-1])
             left -= taken
-        # Marking both the original and its carrier paid, or confirming one and recording the other,
-        # tells of one payment twice.
-        twice = min(left, stated + confirmed)
-        confirmed += direct - max(0, twice - stated)
-        if (surplus := max(left - twice, paid - account.amount)) > 0:
-            balances.surplus.append((account, surplus))
+        if left > 0:
+            balances.surplus.append((account, left))
     balances.open.extend(item for item in items if item.outstanding)
     balances.missing.extend((gap.account, gap.outstanding) for gap in gaps if gap.outstanding)
 
 
-def _settle(owing: deque[Open], money: int) -> int:
-    """Pays the oldest first, and returns how much that took."""
-    spent = 0
-    while owing and spent < money:
-        taken = min(owing[0].outstanding, money - spent)
-        owing[0].outstanding -= taken
-        spent += taken
-        if not owing[0].outstanding:
-            owing.popleft()
-    return spent
+def _for_itself(account: Account, balances: Balances, owing: _Owing) -> int:
+    """Settles the carried originals with an invoice's money, and returns what is left for its own part."""
+    entries = [entry for entry in account.entries if balances.counts(entry)]
+    rows = sum(entry.amount for entry in entries if not isinstance(entry, Entry))
+    stated = sum(entry.amount for entry in entries if isinstance(entry, Entry) and entry.kind == "stated")
+    confirmed = (
+        sum(entry.amount for entry in entries) - rows - stated
+    )  # always against the invoice's own part
+    carried, paid = _carried(account), rows + stated
+    # Where the originals already show as settled, this money may be the same payment told twice: a figure
+    # on this row includes theirs, and a payment row here is why they were marked paid or confirmed.
+    settled = max(0, carried - owing.total)
+    twice = settled if stated else min(settled, owing.marked)
+    if paid < twice:
+        twice = paid if stated and paid != account.amount - carried else 0
+    owing.marked += stated + confirmed - min(twice, owing.marked)
+    return paid + confirmed - twice - owing.settle(min(paid, carried) - twice)
+
+
+class _Owing:
+    """What a customer's earlier invoices still owe, oldest first."""
+
+    def __init__(self) -> None:
+        self._items: deque[Open] = deque()
+        self.total = 0
+        self.marked = 0  # paid on them with no payment row to show for it
+
+    def add(self, item: Open, *, oldest: bool = False) -> None:
+        (self._items.appendleft if oldest else self._items.append)(item)
+        self.total += item.outstanding
+
+    def settle(self, money: int) -> int:
+        """Returns how much of the money that took."""
+        spent = 0
+        while self._items and spent < money:
+            taken = min(self._items[0].outstanding, money - spent)
+            self._items[0].outstanding -= taken
+            spent += taken
+            if not self._items[0].outstanding:
+                self._items.popleft()
+        self.total -= spent
+        return spent

@@ -167,6 +167,27 @@ def test_marking_both_paid_is_no_overpayment():
     assert totals_of(report) == (0, 0, 0)
 
 
+@pytest.mark.parametrize(
+    ("original", "later", "payment_on_later", "overdue"),
+    [
+        ({"status": "paid"}, {"balance": 50_000}, 0, 50_000),
+        ({"balance": 70_000}, {"balance": 120_000}, 0, 120_000),
+        ({}, {"balance": 120_000}, 0, 120_000),
+        ({"status": "paid"}, {}, 150_000, 0),
+        ({"status": "paid"}, {}, 100_000, 50_000),
+        ({"status": "paid"}, {}, 50_000, 0),
+        ({"status": "paid"}, {"paid": 50_000}, 0, 0),
+    ],
+)
+def test_one_payment_shown_on_both_invoices_counts_once(original, later, payment_on_later, overdue):
+    report = report_of(
+        invoice("A", 100_000, "08-31", "07-31", **original),
+        invoice("B", 150_000, "09-25", "09-01", carried_forward=100_000, **later),
+        *([payment("B", payment_on_later, "09-25")] if payment_on_later else []),
+    )
+    assert totals_of(report) == (overdue, 0, 0)
+
+
 def test_a_payment_that_crossed_the_later_invoice_leaves_nothing_out():
     report = report_of(*CARRIED, payment("A", 100_000, "08-31"))
     assert (totals_of(report), list(report.left_out)) == ((50_000, 0, 0), [])
