@@ -29,25 +29,29 @@ _EXTRA = ("dbos", "fastapi", "jwt", "mcp", "opentelemetry", "standardwebhooks", 
 
 Ledger = Annotated[
     str | None,
-    Option("--ledger", metavar="MAP.toml|MODULE:OBJECT", help="Read all companies' books from your product."),
+    Option(
+        "--ledger",
+        metavar="MAP.toml|MODULE:OBJECT",
+        description="Read all companies' books from your product.",
+    ),
 ]
-Host = Annotated[str, Option("--host", metavar="ADDRESS", help="0.0.0.0 listens on every interface.")]
+Host = Annotated[str, Option("--host", metavar="ADDRESS", description="0.0.0.0 listens on every interface.")]
 
-keys = Typer(help="Create, list and revoke the service's API keys.", no_args_is_help=True)
+keys = Typer(description="Create, list and revoke the service's API keys.", no_args_is_help=True)
 
 
 def serve(
     host: Host = "127.0.0.1",
-    port: Annotated[int, Option("--port", min=0, max=65535, help="0 takes a free one.")] = 8000,
+    port: Annotated[int, Option("--port", ge=0, le=65535, description="0 takes a free one.")] = 8000,
     ledger: Ledger = None,
     model: o.Model = None,
     today: o.Today = None,
     demo: Annotated[
-        bool, Option("--demo", help="Serve generated books, and print a link to sign in.")
+        bool, Option("--demo", description="Serve generated books, and print a link to sign in.")
     ] = False,
-    language: Annotated[Literal["en", "ja"], Option("--language", help="Of the demo's books.")] = "en",
+    language: Annotated[Literal["en", "ja"], Option("--language", description="Of the demo's books.")] = "en",
     working: Annotated[
-        bool, Option("--worker/--no-worker", help="Also advance runs in this process.")
+        bool, Option("--worker/--no-worker", description="Also advance runs in this process.")
     ] = True,
 ) -> None:
     """Serve the HTTP API, MCP and the accountant's page."""
@@ -75,7 +79,7 @@ def worker(
     today: o.Today = None,
     host: Host = "127.0.0.1",
     port: Annotated[
-        int | None, Option("--port", min=0, max=65535, help="Answer /healthz and /readyz.")
+        int | None, Option("--port", ge=0, le=65535, description="Answer /healthz and /readyz.")
     ] = None,
 ) -> None:
     """Advance the service's runs, start its schedules and send its webhooks."""
@@ -91,8 +95,10 @@ def mcp(ledger: Ledger = None, model: o.Model = None, today: o.Today = None) -> 
 
 @keys.command()
 def create(
-    role: Annotated[Literal["viewer", "preparer", "approver"], Option("--role", help="What it may do.")],
-    name: Annotated[str, Option("--name", metavar="TEXT", help="Who or what it is for.")] = "",
+    role: Annotated[
+        Literal["viewer", "preparer", "approver"], Option("--role", description="What it may do.")
+    ],
+    name: Annotated[str, Option("--name", metavar="TEXT", description="Who or what it is for.")] = "",
     company: o.CompanyId = "default",
     json: o.Json = False,
 ) -> None:
@@ -118,7 +124,9 @@ def list_(company: o.CompanyId = "default", json: o.Json = False) -> None:
 
 @keys.command()
 def revoke(
-    which: Annotated[str, Argument(metavar="ID", help="A key's id, or jwt:SUB for one of the host's users.")],
+    which: Annotated[
+        str, Argument(metavar="ID", description="A key's id, or jwt:SUB for one of the host's users.")
+    ],
     company: o.CompanyId = "default",
 ) -> None:
     """Stop a key at once. The runs that it started cannot go on."""
@@ -133,7 +141,9 @@ def revoke(
 def limits(
     changes: Annotated[
         list[str] | None,
-        Argument(metavar="[NAME=VALUE]...", help="Such as concurrent_runs=20. NAME= restores the default."),
+        Argument(
+            metavar="[NAME=VALUE]...", description="Such as concurrent_runs=20. NAME= restores the default."
+        ),
     ] = None,
     company: o.CompanyId = "default",
     json: o.Json = False,

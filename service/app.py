@@ -13,7 +13,7 @@ from starlette.exceptions import HTTPException
 from ..errors import InputError
 from .api import automation, books, company, corrections, reminders, reports, runs
 from .core import Service
-from .gate import Gate, is_guarded, refusal
+from .gate import Gate, refusal
 from .page import mount
 from .problems import Problem, UnavailableError
 from .tools import create_server
@@ -41,8 +41,8 @@ def create_app(service: Service) -> FastAPI:
         redoc_url=None,
         generate_unique_id_function=lambda route: route.name,
         exception_handlers={RequestValidationError: _invalid, HTTPException: _unrouted},
-        # Its logs and inner spans would quote errors, and the page's paths hold sign-in tokens.
-        telemetry={"logs": False, "operation_spans": False, "exclude": lambda scope: not is_guarded(scope)},
+        # Its spans would hold paths, queries and errors' words: sign-in tokens and customers' names.
+        telemetry={"tracing": False, "metrics": False, "logs": False},
     )
     app.state.service = service
     app.add_middleware(Gate, service=service)

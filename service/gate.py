@@ -1,7 +1,6 @@
-"""Every request passes here first, so a route cannot forget to authenticate, and no stranger's body is read."""
+"""Every request passes here first, so no route can forget to authenticate or read a stranger's body."""
 
 import time
-from typing import Any
 
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import Headers, MutableHeaders
@@ -19,7 +18,7 @@ from .telemetry import event, ms_since
 _QUIET = ("/healthz", "/readyz")
 
 
-def is_guarded(scope: Any) -> bool:
+def _is_guarded(scope: Scope) -> bool:
     """The API and MCP. The page signs its users in by itself."""
     return scope["path"].removeprefix(scope.get("root_path", "")).startswith(("/v1", "/mcp"))
 
@@ -47,7 +46,7 @@ class Gate:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
         headers, started = Headers(scope=scope), time.perf_counter()
-        exchange = _Exchange(receive, send, private=is_guarded(scope))
+        exchange = _Exchange(receive, send, private=_is_guarded(scope))
         try:
             limits = self._service.limiter.defaults
             if exchange.private:
@@ -74,7 +73,7 @@ class Gate:
 
 
 def _takes_files(scope: Scope) -> bool:
-    return not is_guarded(scope) or scope["path"].endswith("/v1/imports")
+    return not _is_guarded(scope) or scope["path"].endswith("/v1/imports")
 
 
 class _Exchange:

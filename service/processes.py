@@ -57,7 +57,7 @@ def speak_mcp(service: Service) -> None:
 def _running(service: Service, working: bool) -> Generator[None]:
     telemetry.set_up(service.settings.log_level)
     for number in (signal.SIGTERM, signal.SIGINT):
-        signal.signal(number, lambda *_: service.stopping.set())  # pyright: ignore[reportUnknownLambdaType]
+        signal.signal(number, lambda number, frame: service.stopping.set())
     with closing(Worker(service, working=working)):
         gc.freeze()  # what was imported stays, so no collection need look at it again
         telemetry.event("started", worker=working)

@@ -36,7 +36,7 @@ class Found(TypedDict):
 
 
 def search(client: Client, words: str, overdue_only: bool, offset: int, limit: int) -> Found:
-    """The most overdue first. `words` are a customer's name, kana or id, or part of a name or invoice number."""
+    """The most overdue first. `words` are a customer's name, kana or id, or part of an invoice number."""
     with client.world() as world:
         position = world.position()
     selection = Review(position, Terms(position.today, Scope())).selection

@@ -4,7 +4,7 @@ import functools
 import inspect
 from collections.abc import Callable
 from importlib.metadata import version
-from typing import Annotated, Any
+from typing import Annotated, Any, TypedDict
 
 from mcp.server import MCPServer
 from mcp.server.mcpserver import Context
@@ -20,7 +20,7 @@ from ..receivables.policy import Language
 from ..receivables.scope import Scope
 from ..reports.shape_types import ReportShape
 from ..storage.runs import ACTIVE, Run, Runs
-from .api.common import Id, Items, Page, Words, page
+from .api.common import Id, Words, page
 from .core import Service
 from .identity import Caller
 from .problems import explainable
@@ -51,6 +51,15 @@ class NotedInvoices(Found):
     note: str
 
 
+class Explanations(TypedDict):
+    items: list[Explanation]
+
+
+class Reports(TypedDict):
+    items: list[ReportRow]
+    next: str | None
+
+
 class Tools:
     """Each public method is a tool, and its docstring is what the model reads."""
 
@@ -65,7 +74,7 @@ class Tools:
         language: Language | None = None,
         key: Annotated[str | None, Field(description="Repeating a key gives its first result.")] = None,
     ) -> NotedResult:
-        """Review the overdue invoices and save a draft report. With no arguments: everything overdue today."""
+        """Review the overdue invoices and save a draft report. With no arguments: all overdue today."""
 
         def start(caller: Caller) -> Run:
             return self._service.start(
@@ -114,7 +123,7 @@ class Tools:
         invoice: Annotated[Words, Field(description="Its number or id.")],
         report_id: Annotated[str | None, Field(description="By default the latest report.")] = None,
         language: Language | None = None,
-    ) -> Items[Explanation]:
+    ) -> Explanations:
         """One invoice: its payments and credits, what is outstanding, and its finding with the evidence."""
         return {"items": self._caller(ctx).client.explain(invoice, report_id, language)}
 
@@ -132,7 +141,7 @@ class Tools:
 
     def list_reports(
         self, ctx: Ctx, before: Annotated[Id | None, Field(description="`next` from the last result.")] = None
-    ) -> Page[ReportRow]:
+    ) -> Reports:
         """The saved reports, newest first. `next` is null unless older ones were left out."""
         rows = self._caller(ctx).client.reports(limit=_ROWS + 1, before=before)
         return page(rows, _ROWS, lambda row: row["id"])

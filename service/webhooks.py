@@ -74,7 +74,7 @@ class Sender:
     async def _post(
         self, url: httpx2.URL, addresses: list[Address], body: str, headers: dict[str, str]
     ) -> int:
-        """Connects to an address that was checked: a second look-up could give another, as could a redirect."""
+        """Connects to an address that was checked: a second look-up or a redirect could give another."""
         headers = {**headers, "host": url.netloc.decode()}
         async with (
             asyncio.timeout(_TIMEOUT_SECONDS),

@@ -14,6 +14,7 @@ from .schedules import start_due
 from .telemetry import event, log
 from .webhooks import Sender
 
+POLL_SECONDS = 0.1  # for runs that another process queued; our own wake the queue at once
 _EACH = 20  # of one company's runs or deliveries in one sweep
 _GRACE_SECONDS = 3  # at shutdown, small runs end by themselves; longer ones then stop between two steps
 
@@ -25,7 +26,11 @@ class Worker:
         self._suspects: set[Unowned] = set()
         send = partial(Sender(service.settings.webhook_networks).attempt, service.database)
         # Takeovers have a queue of their own, so that they never wait behind a backlog.
-        queues = {"runs": (self._advance, 0.1), "takeovers": (self._advance, 1), "webhooks": (send, 1)}
+        queues = {
+            "runs": (self._advance, POLL_SECONDS),
+            "takeovers": (self._advance, 1),
+            "webhooks": (send, 1),
+        }
         self.jobs = Jobs(service.database, queues, service.settings.worker_slots if working else 0)
         service.dispatch = self._dispatch
         chores = {

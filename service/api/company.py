@@ -2,15 +2,17 @@
 
 from typing import Annotated, Any, TypedDict
 
-from fastapi import Body
+from fastapi import Body, Query
 
+from ...graph.costs import LONGEST_DAYS
+from ...judgment.costs import CostReport
 from ...receivables.policy import Policy
 from ...reminders.shapes import EventShape
 from ...storage.backlog import count_active
 from ...storage.keys import HostUsers, Role
 from ...storage.limits import Limits
 from ..limits import spent_this_month
-from .common import Approver, Before, Core, Limit, Page, Viewer, page, router
+from .common import Approver, Before, Core, Limit, Page, Viewer, Words, page, router
 
 routes = router("company")
 
@@ -41,6 +43,14 @@ def get_limits(caller: Viewer, service: Core) -> Standing:
     company = caller.company
     used = Used(concurrent_runs=count_active(company), monthly_model_usd=f"{spent_this_month(company):f}")
     return {"limits": service.limiter.of(company), "used": used}
+
+
+@routes.get("/costs")
+def get_costs(
+    caller: Viewer, days: Annotated[int, Query(ge=1, le=LONGEST_DAYS)] = 30, tag: Words | None = None
+) -> CostReport:
+    """What the last so many days' work cost."""
+    return caller.client.costs(days=days, tag=tag)
 
 
 @routes.get("/settings")

@@ -93,7 +93,7 @@ async def watch_run(
 
 @routes.get("/runs/{run_id}/history")
 def get_history(caller: Viewer, run_id: str) -> Items[StepRow]:
-    """Each attempt at each step, and why it branched. Tracebacks are for the operator: they are left empty."""
+    """Each attempt at each step, and why it branched. Tracebacks, the operator's, are left empty."""
     rows = caller.client.history(run_id)
     for row in rows:
         if row["error"]:
