@@ -4,7 +4,6 @@ Only work that passes three tests belongs here: it needs nothing of our environm
 record stays with us, and it can be redone whole.
 """
 
-import os
 import time
 import warnings
 from collections.abc import Callable
@@ -13,7 +12,6 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from pydantic import BaseModel
-lazy from google import genai
 
 from ..storage.meter import Call, Implementation
 from ..storage.tables import now
@@ -22,6 +20,7 @@ from .caller import Caller, Line, log, within
 from .faults import fault_of
 from .limits import Tokens
 from .meter import UNUSED, Meter
+from .models import google_client
 from .specs import google_key
 from .task import ModelFailure, Task, as_json
 
@@ -127,13 +126,7 @@ class _Errand[T: BaseModel]:
             raise ModelFailure(call.outcome, "An earlier attempt failed, and may have been paid for.")
         if not google_key():
             raise ModelFailure("key", "GOOGLE_API_KEY is not set.")
-        options: Any = {
-            "base_url": os.environ.get("GOOGLE_GEMINI_BASE_URL") or None,
-            "api_version": "v1beta",
-            "timeout": round(self._limits.model_timeout * 1000),
-            "retry_options": {"attempts": 1},
-        }
-        with genai.Client(api_key=google_key(), vertexai=False, http_options=options) as self._client:
+        with google_client(self._limits.model_timeout) as self._client:
             return self._collect(call or self._create())
 
     def _create(self) -> Call:

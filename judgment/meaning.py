@@ -120,18 +120,20 @@ def _only_verbs(
         before = [token for token in tokens if token.end <= start]
         after = [token for token in tokens if token.start >= start + len(words)]
         unknown = all(token.kind == "unknown" for token in tokens[len(before) : len(tokens) - len(after)])
-        if not (unknown and _in_verbs_place(before, after, request[start:])) or find_customers(
-            words, customers()
-        ):
+        if not (
+            unknown and _in_verbs_place(before, after, request[start + len(words) - 1 :])
+        ) or find_customers(words, customers()):
             return False
     return True
 
 
 def _in_verbs_place(before: list[Token], after: list[Token], rest: str) -> bool:
-    """First in English, before "the"; last in Japanese, after を."""
+    """First in English, before "the"; last in Japanese, after を. `rest` starts at its last letter."""
     following = [token.kind for token in after if token.kind != "filler"]
     if all(token.kind in _BEFORE_VERB for token in before) and following[:1] == ["the"]:
         return True
     preceding = [token.kind for token in before if token.kind != "filler"]
-    last = all(token.kind in _AFTER_VERB for token in after) and re.search("て|する|します", rest)
+    last = all(token.kind in _AFTER_VERB for token in after) and re.match(
+        "て|.(?:っ?て|して|する|します)", rest
+    )
     return preceding[-1:] == ["object"] and bool(last)

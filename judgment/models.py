@@ -9,6 +9,7 @@ from typing import Any, cast
 
 from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage
+lazy from google import genai
 lazy from langchain.chat_models import init_chat_model
 lazy from langchain_google_genai import ChatGoogleGenerativeAI
 
@@ -17,6 +18,7 @@ from .limits import Tokens
 from .specs import GEMINI, check_model, google_key
 from .task import Task, as_json, schema_of
 
+_GOOGLE = "https://generativelanguage.googleapis.com"
 _opening = threading.Lock()
 
 
@@ -95,7 +97,7 @@ def _open(spec: str, timeout: float, key: str | None, base_url: str | None) -> B
     provider, _, name = spec.partition(":")
     try:
         if provider == GEMINI:
-            return _gemini(name, key, base_url)
+            return _gemini(name, key, base_url, timeout)
         model = init_chat_model(spec)
         retries = "max_retries" in type(model).model_fields
         return init_chat_model(spec, max_retries=0, timeout=timeout) if retries else model
@@ -103,16 +105,29 @@ def _open(spec: str, timeout: float, key: str | None, base_url: str | None) -> B
         raise InputError(f"The model {spec} cannot be used: {error}") from error
 
 
-def _gemini(name: str, key: str | None, base_url: str | None) -> BaseChatModel:
+def google_client(timeout: float) -> genai.Client:
+    """Google's own client, making one attempt at each request."""
+    options: Any = {
+        "base_url": os.environ.get("GOOGLE_GEMINI_BASE_URL") or _GOOGLE,
+        "api_version": "v1beta",
+        "timeout": round(timeout * 1000),
+        "retry_options": {"attempts": 1},
+    }
+    return genai.Client(api_key=google_key(), vertexai=False, http_options=options)
+
+
+def _gemini(name: str, key: str | None, base_url: str | None, timeout: float) -> BaseChatModel:
     # Each of these is pinned because some environment variable would send the books elsewhere.
     options: dict[str, Any] = {
         "api_key": key,
-        "base_url": base_url or "https://generativelanguage.googleapis.com",
+        "base_url": base_url or _GOOGLE,
         "vertexai": False,
         "use_interactions_api": False,
         "api_version": "v1beta",
     }
     model = ChatGoogleGenerativeAI(model=name, disable_streaming=True, **options)
+    if model.client and model.client.vertexai:  # LangChain does not hand `vertexai=False` on
+        model.client = google_client(timeout)
     # The least thinking that the model offers. Gemini 2 has no levels.
     levels = cast(dict[str, Any], model.profile or {}).get("reasoning_effort_levels")
     if levels or "gemini-2" not in name:

@@ -11,6 +11,7 @@ from ..language.periods import Calendar, Period
 from ..language.stamps import Stamp
 from ..language.tokens import Row, Token, is_japanese, join_numbers, scan
 
+_FRIDAY = 4
 _AROUND = 40  # characters on either side of a quote that may belong to its date
 # A note may record a promise that is already past.
 _LONGEST_PAST = timedelta(120)
@@ -33,7 +34,7 @@ def days_named(text: str, start: int, end: int, written: date) -> set[date]:
     """
     offset = max(start - _AROUND, 0)
     text = text[offset : end + _AROUND]
-    row = Row(list(_tokens(text)))
+    row = Row(_tokens(text))
     join_numbers(row)
     _Ahead(written, any(map(is_japanese, text))).read(row)
     quoted = (token for token in row if token.start < end - offset and token.end > start - offset)
@@ -45,14 +46,14 @@ def days_named_whenever(text: str, start: int, end: int, due: date) -> set[date]
     return days_named(text, start, end, due) & days_named(text, start, end, due + timedelta(45))
 
 
-def _tokens(text: str) -> Iterator[Token]:
-    at = 0
-    for found in [*re.finditer("|".join(_WORDS), text, re.IGNORECASE | re.ASCII), None]:
-        for token in scan(text[at : found and found.start()]):
-            yield token._replace(start=at + token.start, end=at + token.end)
-        if found:
-            yield Token(*_WORDS[found[0].lower()], *found.span())
-            at = found.end()
+def _tokens(text: str) -> list[Token]:
+    tokens = scan(text)
+    # The verb "may", and an invoice number such as INV-10-15, are no dates.
+    for found in re.finditer(rf"(?a)(?i:{'|'.join(_WORDS)})|\bmay\b|[A-Z]-[0-9][-0-9]*", text):
+        start, end = found.span()
+        tokens = [token for token in tokens if token.end <= start or token.start >= end]
+        tokens.append(Token(*_WORDS.get(found[0].lower(), ("other", None)), start, end))
+    return sorted(tokens, key=lambda token: token.start)
 
 
 def _days(token: Token) -> Iterator[date]:
@@ -73,8 +74,8 @@ class _Ahead(Calendar):
         row.join("SHIFT UNIT comma|in? WEEKDAY", "days", lambda by, unit, day: self._in_week((by, unit), day))
         row.join("WEEKDAY of? SHIFT UNIT", "days", lambda day, by, unit: self._in_week((by, unit), day))
         row.join("RELATIVE of? WEEKDAY", "days", self._in_week)
-        row.join("end_of the? UNIT", "days", lambda unit: self._in_week((0, unit), 4, 6))
-        row.join("end_of SHIFT UNIT", "days", lambda by, unit: self._in_week((by, unit), 4, 6))
+        row.join("end_of the? UNIT", "days", lambda unit: self._in_week((0, unit), _FRIDAY))
+        row.join("end_of SHIFT UNIT", "days", lambda by, unit: self._in_week((by, unit), _FRIDAY))
         if not self.japanese:
             row.join("FIGURES", "days", self._either_order)
         row.join("NUMBER dash NUMBER unit|currency|dash|month_mark!", "days", self._month_and_day)
@@ -98,10 +99,9 @@ class _Ahead(Calendar):
         days = {"day": 1, "week": 7}.get(unit)
         return {self.today + timedelta(count * days)} if count and days else None
 
-    def _in_week(self, relative: tuple[int, str], *weekdays: int) -> set[date] | None:
+    def _in_week(self, relative: tuple[int, str], weekday: int) -> set[date] | None:
         by, unit = relative
-        days = {self.today + timedelta(7 * by + day - self.today.weekday()) for day in weekdays}
-        return days if unit == "week" else None
+        return {self.today + timedelta(7 * by + weekday - self.today.weekday())} if unit == "week" else None
 
     def _coming_weekday(self, weekday: int) -> set[date]:
         return {self.today + timedelta((weekday - self.today.weekday() - 1) % 7 + 1)}
@@ -125,7 +125,7 @@ class _Ahead(Calendar):
     def _either_order(self, written: str) -> set[date] | None:
         """10/11 is in October or in November, and the note's reader must say which."""
         first, second, *year = written.replace(".", "/").replace("-", "/").split("/")
-        if not first.isdigit() or max(int(first), int(second)) > 12:
+        if not first.isdigit() or max(len(first), len(second)) > 2:
             return None
         orders = ((first, second), (second, first))
         century = [f"20{digits}" if len(digits) == 2 else digits for digits in year]

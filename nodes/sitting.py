@@ -54,9 +54,8 @@ class Sitting:
             self._work.more = {fingerprint(docket): self._more(docket, histories) for docket in wanting}
             self._work.read_at = self._context.steps_done + 1
         for docket in wanting:
-            doubts = [doubt for doubt in docket.doubts if self._rulings[doubt.debt.key].kind in READINGS]
             if more := self._work.more.get(fingerprint(docket)):
-                self._second += cut(structs.replace(docket.only(doubts), more=more))
+                self._second += cut(structs.replace(self._undecided(docket), more=more))
         if fresh and any(fingerprint(docket) not in self._work.ruled for docket in self._second):
             return True
         self._rulings |= self._hearing.hear(self._second)
@@ -89,8 +88,11 @@ class Sitting:
     def _wants(self, docket: Docket) -> set[str]:
         return {self._rulings[doubt.debt.key].kind for doubt in docket.doubts}.intersection(READINGS)
 
+    def _undecided(self, docket: Docket) -> Docket:
+        return docket.only([d for d in docket.doubts if self._rulings[d.debt.key].kind in READINGS])
+
     def _more(self, docket: Docket, histories: Histories) -> dict[str, Any]:
-        wants, more = self._wants(docket), dict[str, Any]()
+        docket, wants, more = self._undecided(docket), self._wants(docket), dict[str, Any]()
         if "read_history" in wants:
             more["history"] = histories.get(docket.customer_key, "could not be read")
         if "read_notes" in wants:
