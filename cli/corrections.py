@@ -11,7 +11,7 @@ from ..errors import InputError
 from . import options as o
 from .output import explained, print_json, print_table, say
 lazy from ..graph.client import Client
-lazy from ..graph.corrections import ShareRow
+lazy from ..graph.matches import ShareRow
 lazy from ..storage.corrections import Correction
 
 _WHICH = "Ids from `duegraph matches`, or invoice numbers."

@@ -5,48 +5,32 @@ whose books, where a report was made from files or the demo. `seconds` is the pe
 """
 
 import datetime as dt
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Literal, TypedDict
 
-from ..errors import ConflictError, InputError, NotFoundError
+from ..errors import ConflictError, InputError
 from ..language.questions import customer_label
-from ..receivables.cash import Debt, Match
 from ..receivables.memory import Mark, Memory
-from ..receivables.money import to_text
-from ..receivables.position import Position, debts
+from ..receivables.position import Position
 from ..receivables.scope import Scope
 from ..storage import audit
 from ..storage.corrections import Correction, Corrections
-from ..storage.evidence import digest_of
 from ..storage.tables import new_id
 from .desk import Desk, typed
+from .matches import (
+    MatchRow,
+    check_used_once,
+    debt_named,
+    made_sure,
+    match_in_words,
+    match_row,
+    matches_named,
+    open_debts,
+    paired,
+)
 lazy from ..language.names import NameIndex
-lazy from ..receivables.confirming import allocate, confirmed, open_funds, proposals
+lazy from ..receivables.confirming import confirmed, open_funds, proposals
 lazy from ..receivables.payers import payer_key
-
-
-class ShareRow(TypedDict):
-    number: str
-    key: str
-    outstanding: str
-    amount: str
-    short: str  # a transfer fee or withheld tax
-    short_by: str
-
-
-class MatchRow(TypedDict):
-    id: str
-    sure: bool
-    kind: str
-    money_id: str
-    date: str | None
-    payer: str
-    currency: str
-    amount: str
-    customer: str
-    basis: str
-    invoices: list[ShareRow]
 
 
 class PayerRow(TypedDict):
@@ -60,8 +44,8 @@ class Correcting(Desk):
     def matches(self, report_id: str | None = None) -> list[MatchRow]:
         """Unapplied money that fits open invoices, for a person to confirm or reject."""
         position = self._position(report_id)
-        owed = _owed(position)
-        return [_match_row(found, owed, position) for found in proposals(position)]
+        owed = open_debts(position)
+        return [match_row(found, owed, position) for found in proposals(position)]
 
     def confirm(
         self,
@@ -78,17 +62,17 @@ class Correcting(Desk):
         deposit named pays those instead. `write_off` also settles a transfer fee or withheld tax.
         """
         position = self._position(report_id)
-        owed, found = _owed(position), proposals(position)
+        owed, found = open_debts(position), proposals(position)
         if invoices:
-            chosen = [_paired(which, [_debt(name, owed) for name in invoices], found, position)]
+            chosen = [paired(which, [debt_named(name, owed) for name in invoices], found, position)]
         else:
             picked = [m for m in found if m.sure] if all_sure else []
-            picked += [m for name in which for m in _named(name, found, owed) if m not in picked]
-            chosen = [m if m.sure else _settled(m, owed, position) for m in picked]
-        _check_used_once(chosen, owed)
+            picked += [m for name in which for m in matches_named(name, found, owed) if m not in picked]
+            chosen = [m if m.sure else made_sure(m, owed, position) for m in picked]
+        check_used_once(chosen, owed)
         accounts = {account.key: account for account in position.accounts}
         changes = [
-            ("match", _in_words(m, owed), confirmed(m, accounts, position, write_off=write_off))
+            ("match", match_in_words(m, owed), confirmed(m, accounts, position, write_off=write_off))
             for m in chosen
         ]
         return self._remember(changes, position, seconds)
@@ -98,11 +82,11 @@ class Correcting(Desk):
     ) -> list[Correction]:
         """Says that the money is not for those invoices, so that it is not proposed for them again."""
         position = self._position(report_id)
-        owed, found = _owed(position), proposals(position)
+        owed, found = open_debts(position), proposals(position)
         changes = [
-            ("reject", _in_words(m, owed), Memory(rejected=[(m.fund.key, s.invoice) for s in m.shares]))
+            ("reject", match_in_words(m, owed), Memory(rejected=[(m.fund.key, s.invoice) for s in m.shares]))
             for name in which
-            for m in _named(name, found, owed)
+            for m in matches_named(name, found, owed)
         ]
         return self._remember(changes, position, seconds)
 
@@ -154,7 +138,7 @@ class Correcting(Desk):
         promised = Scope().changed({"due_to": date or None}).due_to
         with self.world(self.run_behind(report_id)) as world:
             position = world.position()
-            debt = _debt(invoice, _owed(position))
+            debt = debt_named(invoice, open_debts(position))
             rows = [item.part for item in position.now.open if item.account.key == debt.key]
             seen = tuple(sorted(note.key for note in world.source.read_detail(rows[:1]).notes))
         mark = Mark(
@@ -201,101 +185,3 @@ class Correcting(Desk):
 
 def _confirmed(memory: Memory) -> list[tuple[str, int]]:
     return [(each.id, each.amount) for each in memory.confirmations]
-
-
-def _owed(position: Position) -> dict[str, Debt]:
-    return {debt.key: debt for debt in debts(position.now.open)}
-
-
-def _debt(name: str, owed: dict[str, Debt]) -> Debt:
-    found = [owed[name]] if name in owed else [debt for debt in owed.values() if debt.number == name]
-    if not found:
-        raise NotFoundError(f"No open invoice is {name!r}.", f"未入金の請求書 {name!r} は見つかりません。")
-    if len(found) > 1:
-        raise InputError(f"Several invoices are {name!r}. Give one of: {', '.join(d.key for d in found)}.")
-    return found[0]
-
-
-def _match_id(found: Match) -> str:
-    return "m_" + digest_of((found.fund.key, found.shares))[:10]
-
-
-def _named(name: str, found: list[Match], owed: dict[str, Debt]) -> list[Match]:
-    named = [m for m in found if name in (_match_id(m), m.fund.key)] or [
-        m for m in found if any(name in (share.invoice, owed[share.invoice].number) for share in m.shares)
-    ]
-    if not named:
-        raise NotFoundError(
-            f"No match is proposed for {name!r}. It may have been confirmed already: see `duegraph matches`.",
-            f"{name!r} の消込候補はありません。すでに消込済みの可能性があります。",
-        )
-    named = [m for m in named if m.sure] or named
-    if len(named) > 1 and not (named[0].sure and len({m.customer for m in named}) == 1):
-        raise InputError(f"{name!r} has several matches. Give one of: {', '.join(map(_match_id, named))}.")
-    return named
-
-
-def _settled(unsure: Match, owed: dict[str, Debt], position: Position) -> Match:
-    """Money that only might be theirs pays the invoices that it was shown beside, oldest first."""
-    shown = [owed[share.invoice] for share in unsure.shares]
-    return allocate(unsure.fund, sorted(shown, key=lambda debt: debt.due_date or dt.date.max), position)
-
-
-def _paired(which: Sequence[str], paid: list[Debt], found: list[Match], position: Position) -> Match:
-    funds = {fund.key: fund for fund in open_funds(position)} | {_match_id(m): m.fund for m in found}
-    if len(which) != 1 or which[0] not in funds:
-        raise NotFoundError(
-            "Name one unapplied deposit, payment or credit by its id.", "未消込の入金を1件指定してください。"
-        )
-    return allocate(funds[which[0]], paid, position)
-
-
-def _check_used_once(chosen: list[Match], owed: dict[str, Debt]) -> None:
-    spent: Counter[str] = Counter()
-    paid: Counter[str] = Counter()
-    for found in chosen:
-        for share in found.shares:
-            spent[found.fund.key] += share.amount
-            paid[share.invoice] += share.amount
-            if (
-                spent[found.fund.key] > found.fund.amount
-                or paid[share.invoice] > owed[share.invoice].outstanding
-            ):
-                raise ConflictError(
-                    f"These would use the same money, or pay {owed[share.invoice].number}, twice.",
-                    f"同じ入金、または請求書 {owed[share.invoice].number} を二重に消し込むことになります。",
-                )
-
-
-def _in_words(found: Match, owed: dict[str, Debt]) -> str:
-    fund, numbers = found.fund, ", ".join(owed[share.invoice].number for share in found.shares)
-    amount = f"{fund.currency} {to_text(fund.amount, fund.currency)}"
-    return f"{fund.date or ''} {fund.text} {amount} → {numbers}".strip()
-
-
-def _match_row(found: Match, owed: dict[str, Debt], position: Position) -> MatchRow:
-    fund = found.fund
-    shares: list[ShareRow] = [
-        {
-            "number": owed[share.invoice].number,
-            "key": share.invoice,
-            "outstanding": to_text(owed[share.invoice].outstanding, fund.currency),
-            "amount": to_text(share.amount, fund.currency),
-            "short": to_text(share.short, fund.currency),
-            "short_by": share.short_by,
-        }
-        for share in found.shares
-    ]
-    return {
-        "id": _match_id(found),
-        "sure": found.sure,
-        "kind": fund.kind,
-        "money_id": fund.key,
-        "date": fund.date and fund.date.isoformat(),
-        "payer": fund.text,
-        "currency": fund.currency,
-        "amount": to_text(fund.amount, fund.currency),
-        "customer": position.directory.name(found.customer),
-        "basis": fund.basis,
-        "invoices": shares,
-    }
