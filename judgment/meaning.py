@@ -68,8 +68,9 @@ def interpret(
         rest = request
         for words in unclear.words:
             rest = rest.replace(words, " ", 1)
-        # Code reads the rest again, so the model decides nothing but that those words are a verb.
-        if isinstance(reading := read_request(rest, today, policy, customers), Understood):
+        # A verb may negate ("disregard the invoices over $1,000"), so there must be nothing to invert.
+        reading = read_request(rest, today, policy, customers)
+        if isinstance(reading, Understood) and reading == Understood(Scope(as_of=reading.scope.as_of)):
             return reading
     if leftover(request, quotes) or any(_filters(words) for words in meaning.wording):
         return None

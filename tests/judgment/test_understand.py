@@ -11,13 +11,13 @@ def options(result):
 
 @pytest.mark.parametrize(
     ("text", "verb"),
-    [("Could you rustle up the overdue invoices for Acme?", "rustle up"), ("Acmeの未入金を洗って", "洗")],
+    [("Could you rustle up the overdue invoices?", "rustle up"), ("未入金を洗って", "洗")],
 )
 def test_the_model_reads_a_verb_that_code_does_not_know(client, google, text, verb):
     google.reply = lambda prompt: {"job": "review", "wording": prompt.data["unclear"]}
     desk = client(*ROWS)
     result = desk.run(text)
-    assert findings(result) == {"A-1": "unpaid"}
+    assert findings(result) == {"A-1": "unpaid", "G-1": "unpaid"}
     assert verb in google.prompts[0].data["unclear"][0]
     assert desk.replay(result.run_id).identical
 
@@ -30,6 +30,8 @@ def test_the_model_reads_a_verb_that_code_does_not_know(client, google, text, ve
         "overdue invoices, wholesale",
         "show the overdue invoices, not Acme",
         "rustle up the big overdue invoices",
+        "Disregard the overdue invoices over $1,000",
+        "Acmeの未入金をすっ飛ばして",
         "August invoices",
         "大阪支店の未入金を調べて",
         "未入金を大阪だけ調べて",
