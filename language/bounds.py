@@ -48,6 +48,16 @@ def _is_surely_money(bounds: tuple[Bound, ...]) -> bool:
     return _is_money(bounds) and (bounds[0].unit is not None or not (days or years))
 
 
+def _reached(quantity: Quantity) -> tuple[Bound, ...] | None:
+    return (Bound(">=", *quantity),) if quantity.unit in _DAYS else None
+
+
+def _the_rest(bounds: tuple[Bound, ...]) -> tuple[Bound, ...] | None:
+    """What is left by 5万円未満は除く."""
+    [first, *more] = bounds
+    return None if more or ">" in first.sign else (first._replace(sign=">" if "=" in first.sign else ">="),)
+
+
 def _may_be_date(quantity: Quantity) -> bool:
     return quantity.unit == "day" and quantity.number <= 31
 
@@ -95,10 +105,15 @@ def join_bounds(row: Row, policy: Policy) -> None:
     row.join("up_to QUANTITY", "bounds", lambda quantity: bound("<=", quantity))
     row.join("QUANTITY made|inside in!", "bounds", lambda quantity: bound("<=", quantity))
     row.join("exactly QUANTITY", "bounds", lambda quantity: _range(quantity, quantity))
+    # "60 days overdue" is said of everything that has got that far.
+    row.join("QUANTITY of? OVERDUE", "days", lambda quantity, late: late and _reached(quantity))
+    row.join("overdue by|for QUANTITY", "days", _reached)
     row.mark("BOUNDS", "days", _is_days)
     row.mark("BOUNDS", "amount", _is_surely_money)
     row.mark("balance be|of|subject* BOUNDS", "amount", _is_money)
     row.join("DAYS passed", "days")
+    row.join("AMOUNT object|subject? excepted", "amount", _the_rest)
+    row.join("except invoices|balance? AMOUNT", "amount", _the_rest)
     row.join("DAYS COMPARED", "days", lambda days, sign: days if sign == ">" else None)  # 30日以上超過
     row.join("DATED_JA object|kara|subject DAYS", "days", lambda role, days: days if role == "due" else None)
     row.join("CURRENCY denominated", "currency")

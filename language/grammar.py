@@ -79,6 +79,8 @@ def _names(row: Row) -> None:
     whose = "of? invoices|share? object|subject?"
     row.mark(f"{_CONDITION} and|of names {whose} EXCEPTED", "meaningful")
     row.join(f"NAMES {whose} excepted", "excluded")
+    row.mark("customers BUT names", "except")
+    row.mark("names KARA overdue", "particle")
     row.join(f"except customers|for|the* NAMES possessive? invoices? {_CONDITION}|be|overdue!", "excluded")
 
 
@@ -87,6 +89,8 @@ def _usual(row: Row) -> None:
     row.join("invoices possessive|of? report", "listing")
     row.join("invoices possessive|of? review", "review")
     row.mark(f"{_CONDITION} overdue? comma? BUT {_CONDITION}", "filler")
+    row.mark("days of? PROLONGED overdue", "filler")
+    row.mark("PROLONGED overdue* stop? days", "filler")
     row.mark("SHIFT overdue|report|review", "filler", lambda by: by == 0)
     row.mark("UPDATE the|overdue|period|possessive* report|review|listing", "filler")
     row.mark("report|review|listing object UPDATE", "filler")
@@ -95,6 +99,8 @@ def _usual(row: Row) -> None:
 def _reminders(row: Row) -> None:
     row.join("polite reminder", "reminder")
     row.mark("for|from|of REMIND", "meaningful")
+    row.mark("customers filler* to REMIND", "overdue")  # "who do we need to chase?" asks for the list
+    row.mark("customers filler filler* REMIND stop", "overdue")
     row.mark("REMIND", "reminding")
     row.mark("SEND|MAKE|DRAFT the|filler|draft|names|customers* REMINDER", "reminding")
     # 督促メールを30日以上遅れている取引先に送って; with 送った it only describes the customer.
@@ -104,6 +110,11 @@ def _reminders(row: Row) -> None:
     row.mark("reminding do|particle|comma* SEND done!", "reminding")
     row.mark("and REMINDER stop|filler|for|to? particle|object|of|subject!", "reminding")
     row.mark("SEND and reminding", "reminding")
+    # Said of some customers or invoices, it is a filter that we do not have.
+    row.mark(f"{_NARROWING}|customers {_PARTICLES}|to* UNSENT", "meaningful")
+    row.mark("UNSENT of|to|for|customers|invoices|names|overdue", "meaningful")
+    if row.has("reminding"):
+        row.mark("UNSENT", "meaningful")
 
 
 def _jobs(row: Row) -> None:

@@ -1,7 +1,7 @@
 """Reads a request into a scope. It is understood only when no meaningful word is left over."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from itertools import groupby
 from typing import Any
@@ -13,6 +13,7 @@ from ..receivables.scope import Scope
 from .bounds import settle_bare_bounds
 from .filters import scope_fields
 from .grammar import FILTERS, names_the_job, parse
+from .hints import hint_for
 from .mentions import Mentions
 from .tokens import Row, Token, fold, is_japanese, scan
 from .vocabulary import USUAL
@@ -40,7 +41,7 @@ _ANY_LANGUAGE = {
     "and",
     "particle",
 }
-_PLAIN = USUAL | {"listing", "reminding"}
+_PLAIN = USUAL | {"listing", "reminding", "language"}
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,8 @@ class Unclear:
     words: tuple[str, ...]  # as typed: not understood, or in conflict
     scope: Scope  # made of the rest
     remind: bool = False
+    # In English and Japanese: why words that are known cannot be used, and what to say instead.
+    hint: tuple[str, str] | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True)
@@ -62,8 +65,9 @@ class OtherJob:
 
 
 def language_of(text: str) -> Language | None:
-    """The language of the sentence, whatever that of the names in it."""
-    return _language(text, scan(text[:LONGEST]))
+    """The language that it asks for, else that of the sentence, whatever that of the names in it."""
+    tokens = scan(text[:LONGEST])
+    return next((token.value for token in tokens if token.kind == "language"), _language(text, tokens))
 
 
 def read_request(
@@ -84,7 +88,9 @@ def read_request(
     if not doubtful and not names_the_job(row):
         doubtful = row.tokens
     scope, remind = Scope(**fields), row.has("reminding")
-    return Unclear(_words(text, doubtful), scope, remind) if doubtful else Understood(scope, remind)
+    if doubtful:
+        return Unclear(_words(text, doubtful), scope, remind, hint_for(doubtful, today))
+    return Understood(scope, remind)
 
 
 def read_filter(kind: str, words: str, today: date, policy: Policy) -> dict[str, Any] | None:

@@ -50,7 +50,9 @@ def fold(text: str) -> tuple[str, list[int]]:
                 chars[-1], *rest = unicodedata.normalize("NFC", chars[-1] + char)
                 if not rest:
                     continue
-            if char.isspace() or char in "\u200b\ufeff":
+            if unicodedata.category(char) == "Cf":  # invisible, and often pasted into the middle of a word
+                continue
+            if char.isspace():
                 char = " "
             if char != " " or chars[-1:] != [" "]:
                 chars.append(char)

@@ -26,9 +26,14 @@ _USUAL = {
         {past ,passed ,missed ,beyond }{,the ,their ,its }{,payment }{due date,due dates,deadline}
         {due date ,due dates ,deadline }{has passed,have passed,passed}
         {not ,hasn't ,haven't ,hasnt ,havent }{,yet ,been ,yet been }paid|{yet ,needs ,need ,failed }to pay
+        {not ,hasn't ,haven't ,hasnt ,havent }{,been }paid {on time,by the due date,by their due date,in full}
+        {needs ,need }chasing|gone unpaid|fallen behind|slow payers|unreceived|nonpayment
+        non payment|missed payment
         still open|past terms|past their payment terms|past payment terms|should have been paid
         未入金|未回収|未収|未収金|未収入金|未払い|未払|未納|未決済|滞留|滞納|延滞|遅延|遅れ|債権|売掛|売掛金
         売上債権|年齢表|年齢調べ|年齢分析|エイジング|エージング|入金待ち|回収漏れ|入金漏れ|回収状況|入金状況
+        入金未済|未入|回収遅延|回収未了|回収できてない|入金がまだ|振り込まれていない|振込がない|入金が来ていない
+        {期限内,期日内,期限まで,期日まで,支払期限まで}に{入金され,支払われ}{ていない,てない,なかった}
         不払い|{DEADLINE}{超過,経過,切れ,超え,オーバー}
         {入金,支払,支払い,お支払い,回収}{,が,の}{遅れ,遅延,まだ,滞っ}
         {入金され,支払われ,回収でき,回収され,払われ,払っ,支払っ,入金し,払ってもらっ}{ていない,てない,てくれていない,てくれない}
@@ -37,11 +42,11 @@ _USUAL = {
     """,
     # Overdue, said with a verb, so that a date before it may be the due date.
     "lapsed": "{DEADLINE}{,を,が,の}{過ぎ,すぎ}|{DEADLINE}{を,が,の}{過ぎ,すぎ,超え,越え,超過,経過,切れ}",
-    "review": "review|reviews|レビュー|確認用|確認レポート|確認資料",
+    "review": "review|reviews|confirmation report|レビュー|確認用|確認レポート|確認資料",
     "report": """
         report|reports|reporting|list|listing|summary|overview|breakdown|rundown|analysis|schedule of
-        latest report
-        レポート|リポート|報告書|報告|一覧|一覧表|リスト|資料|明細|内訳|表|サマリー|管理表
+        latest report|snapshot|statement of
+        レポート|リポート|報告書|報告|一覧|一覧表|リスト|資料|明細|内訳|表|サマリー|管理表|報告書案|レポート案|報告資料
     """,
     "invoices": "invoice|invoices|ones|items|anything|everything|those|請求書|請求|インボイス|もの|案件|やつ",
     "customers": """
@@ -55,7 +60,7 @@ _USUAL = {
         create|make|generate|prepare|produce|build|write|write up|draw up
         作成|作っ|作り|作る|つくっ|用意|準備|生成
     """,
-    "draft": "draft|drafts|下書き|下書|ドラフト|草案|草稿",
+    "draft": "draft|drafts|下書き|下書|ドラフト|草案|草稿|仮保存|一時保存",
     "filler": """
         please|pls|plz|kindly|thanks|thank you|many thanks|hi|hello|hey|good morning|can|could|would|will|you
         i|we|me|us|our|my|it|them|their|its|i'm|we're|let's|let me|i'd like|we'd like|would like|want|need
@@ -67,6 +72,14 @@ _USUAL = {
         result|results|status|update on|monthly|usual|regular|full|complete|whole|entire|quick|quickly|asap
         about|regarding|help|again|detail|details|detailed|buckets|bucket|by currency|by age
         grouped by customer|how is|how are|how do|how does|looking|time for|broken down|break down
+        investigate|examine|flag|highlight|the rest|should|inspect|verify|audit|scan|dig into
+        search for|gather|collect|outline|ok|okay
+        good afternoon|for now|for later|later review|our books|the books|the ledger|in the system|as usual
+        {for,to show,to share with} {my,our,the} {manager,boss,cfo,controller,accountant,auditor,auditors}
+        for {the,our,the board,the monthly,our monthly,the finance,the team,today's,tomorrow's} meeting
+        for management|for the board|for approval|for sign off|for checking|for confirmation
+        {sorted,sort,ordered,ranked,rank,grouped,group,split} by|{oldest,largest,biggest} first|by due date
+        by days overdue|by days late|how late|how long
         who should we chase|who to chase|when you get a chance
         🙏|調べ|調べる|しらべ|調査|確認|チェック|教え|おしえ|見せ|みせ|見|知り|出し|出力|表示|抽出|集計|整理
         検索|探し|洗い出し|まとめ|まとめる|リストアップ|ピックアップ|保存|残し|実行|分析|把握|絞っ|絞り込ん
@@ -76,10 +89,15 @@ _USUAL = {
         どのくらい|どの|どう|月次|定例|いつも|最新|用|ごと|毎|対象|その|それ|そして|それから|のみ|だけ
         について|に関する|に対する|に対して|として|うち|化|ご|なっ|になっ|となっ|残っ|のまま|日数|の有無
         がないか|は無いか|が無いか|どんな感じ|てしまった|てしまっている
-        {取引先,得意先,顧客,通貨,期間}{別,ごと,毎}
+        {取引先,得意先,顧客,通貨,期間}{別,ごと,毎}|{金額の,金額が,}{大きい,多い,古い}順|金額順|期日順|日付順
+        並べ|{上司,部長,課長,社長,上長,経営陣,税理士}{に提出する,に報告する,に見せる,に出す,への報告用,向け,提出用}
+        {会議,経営会議,役員会,月次会議,提出,報告,社内}{用,向け}|のうえ|の上|精査|点検|照会|取りまとめ|とりまとめ
+        だった|であった|あれば|作り直し|やり直し|出し直し|もう一度|再度|再作成
+        拾っ|拾い出し|挙げ|あげ|一度|いったん|一旦|とりあえず|改めて|あらためて|念のため|早めに|例の|通り|どおり
+        当社|弊社|自社|うちの|何社|どんな|どれだけ|何がある|その後|あわせて|併せて|いつも通り|形式|の形
     """,
     "do": """
-        し|して|する|します|したい|しといて|お願い|おねがい|お願いします|おねがいします|お願いいたします
+        し|して|せよ|しろ|する|します|したい|しといて|お願い|おねがい|お願いします|おねがいします|お願いいたします
         お願い致します|お願いできますか|お願いできますでしょうか|願います|頼む
         {して,て,}{いただ,頂}{けますか,けませんか,けますでしょうか,けないでしょうか,きたい,きたく}
         {して,て,}{いただ,頂}{けると助かります,けると幸いです,けますと幸いです}
@@ -89,7 +107,7 @@ _USUAL = {
     "ending": """
         ください|下さい|ほしい|欲しい|くれ|くれる|くれますか|くれませんか|くれない?|もらえる|もらえますか
         もらえませんか|もらえない?|もらいたい|ちょうだい|おいて|といて|みて|います|ています|ある|あります
-        ありませんか|あれば|です|でしょうか|だ|である|たい|ます|たら|かな
+        ありませんか|です|でしょうか|だ|である|たい|ます|たら|かな
     """,
     "share": "分|中",
     "the": "the|a|an|these",
@@ -113,6 +131,12 @@ _USUAL = {
         て|って|からの|で|へ|か|ね|よ|な|への|での|には|では|にて|のは|のを|のが|ので|なの|かつ|且つ
     """,
     "now": "now",
+    "unsent": """
+        {don't,dont,do not,no need to,but don't,but do not} {send,email}{, anything, it, reminders}
+        without {sending,sending anything,sending it}
+        {送信,送付,督促,メール送信,メール}{は,}{しないで,しない,せず,不要,しなくていい}
+        {メールは,督促メールは,}{送らず,送らないで,送らなくていい}|督促メールは不要
+    """,
 }
 
 # Words that mean something only as part of a filter, a reminder or another job.
@@ -123,6 +147,7 @@ _BOUND = {
     "present": "現在",
     "or": "or|または|又は|もしくは",
     "but": "but",
+    "prolonged": "長期|long",
     "between": "between",
     "until": "until|till|through|thru",
     "up_to": "up to|up until",
@@ -256,6 +281,9 @@ _VALUED: dict[str, dict[str, Any]] = {
     },
     "closing": {"eom": "month", "期末": "fiscal"},
     "so_far": {"mtd": "month", "qtd": "quarter", "ytd": "year"},
+    # After a length of time these say how late. 15日の未入金 may name a day instead.
+    "overdue": {"overdue|over due|past due|late|behind|delinquent|遅れ|遅延|延滞|滞留|滞納": "late"},
+    "language": {"in english|英語{で,版,の}": "en", "in japanese|日本語{で,版,の}": "ja"},
     "era": {"令和|r": "r", "平成": "h"},
     "weekday": {name: n for n, name in enumerate(_WEEKDAYS.split())}
     | {f"({mark})|{mark}曜日": n for n, mark in enumerate("月火水木金土日")},

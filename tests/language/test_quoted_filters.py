@@ -75,7 +75,7 @@ def test_words_that_are_not_that_kind_of_filter_give_nothing(kind, words):
         ("overdue invoices except Acme", ["Acme"], ("except",)),
         ("invoices due in August", ["August"], ("due",)),
         ("no more than 30 days late", ["more than 30 days"], ("no more than 30 days",)),
-        ("over 130 days late", ["over", "30 days"], ("130 days",)),
+        ("over 130 days late", ["over", "30 days"], ("130 days late",)),
         ("urgent overdue invoices", ["", " ", *"urgent"], ("urgent",)),
     ],
 )

@@ -20,14 +20,13 @@ UNKNOWN_WORDS = [
     ("any customer not overdue", "not"),
     ("overdue gear invoices", "gear"),
     ("overdue invoices in the Osaka branch", "Osaka branch"),
-    ("overdue invoices for the board meeting", "board meeting"),
+    ("overdue invoices for the Osaka meeting", "Osaka meeting"),
     ("overdue invoices for customers like Acme", "like"),
     ("disputed overdue invoices", "disputed"),
     ("overdue invoices 1001", "1001"),
     ("青葉電機の未入金", "青葉電機"),
     ("大口の未入金", "大口"),
     ("ＶＩＰの未入金", "ＶＩＰ"),
-    ("会議用に未入金レポートを作って", "会議"),
     ("未入金を確認、山田商店は別", "別"),
 ]
 NEGATIONS = """
@@ -41,7 +40,7 @@ overdue invoices -Acme
 overdue invoices except those over $1,000
 overdue invoices except Acme's invoices over $1,000
 overdue invoices except Acme and over $1,000
-overdue report without reminders
+send reminders but don't send anything
 do not send reminders
 期限を過ぎていない請求書
 未入金ではない請求書
@@ -52,6 +51,10 @@ do not send reminders
 30日以上の延滞を除く
 10万円以上と山田商店を除く未入金
 督促しないで
+未入金を確認して。青葉商事には督促しないで
+督促不要の未入金
+overdue invoices with no reminders
+overdue invoices, but don't send anything to Acme
 督促メールは不要
 """
 CONFLICTS = """
@@ -90,7 +93,8 @@ overdue invoices for the last month
 invoices due next week
 invoices due within 30 days
 invoices due
-60 days overdue
+15日の未入金
+1年の未入金
 AR over 90
 invoices between 2024 and 2025
 overdue invoices over €1.000
@@ -191,6 +195,18 @@ def test_the_question_keeps_the_scope_of_the_rest():
     assert ask("urgent invoices for Acme over 30 days late, and send reminders") == Unclear(
         ("urgent",), Scope(customers=("Acme",), min_days=31), remind=True
     )
+
+
+@pytest.mark.parametrize(
+    ("text", "advice"),
+    [
+        ("今月末時点の未入金", "has not come yet"),
+        ("who owes us more than $1,000", "not a customer's total"),
+        ("unpaid August invoices", "due in"),
+    ],
+)
+def test_known_words_that_give_no_scope_come_with_what_to_say_instead(text, advice):
+    assert advice in ask(text).hint[0]
 
 
 def test_neither_of_two_conflicting_filters_is_kept():

@@ -343,3 +343,35 @@ def test_quarters_follow_the_companys_fiscal_year():
 )
 def test_the_language_is_that_of_the_sentence_and_not_of_its_names(text, language):
     assert language_of(text) == language
+
+
+EVERYDAY = """
+invoices 60 days overdue => min_days=60
+overdue for 3 months => min_days=90
+60日延滞している請求書 => min_days=60
+3か月超の長期滞留債権 => min_days=91
+残高5万円未満は除いて => min_amount=50000 currency=JPY
+1万円以下を除く未入金 => min_amount=10001 currency=JPY
+overdue invoices, ignore anything under $100 => min_amount=100 currency=USD
+all customers but Acme => exclude_customers=Acme
+青葉商事さんから入金されていない請求書 => customers=青葉商事
+先月末の時点で未回収だった請求書 => as_of=2026-09-30
+山田商店以\u200b外の未\u00ad入金 => exclude_customers=山田商店
+Please investigate the overdue invoices and draft a report for my manager =>
+overdue invoices, oldest first, and don't send anything =>
+Who do we need to follow up with? =>
+支払期日超過分を調査のうえ、報告書案を作成願います =>
+会議用に未入金一覧をまとめて。メールは送らずに下書きだけ保存して =>
+"""
+
+
+@pytest.mark.parametrize(("text", "scope"), table(EVERYDAY))
+def test_everyday_wording_needs_no_question_and_asks_for_no_reminders(text, scope):
+    assert ask(text) == Understood(scope)
+
+
+@pytest.mark.parametrize(
+    ("text", "language"), [("an aging report in Japanese", "ja"), ("英語でレポートを作って", "en")]
+)
+def test_a_request_may_name_the_language_of_its_report(text, language):
+    assert (ask(text), language_of(text)) == (Understood(Scope()), language)
