@@ -22,6 +22,7 @@ lazy from ..receivables.policy import Language
 lazy from ..reports.text import plain
 lazy from ..storage.company import local_date
 
+_MOST_LINES = 20
 _WORDS = {
     "merging": ("Merging into the books", "帳簿に反映しています"),
     "read as": ("{name}: {kind} (layout {layout})", "{name}: {kind}（形式 {layout}）"),
@@ -32,6 +33,12 @@ _WORDS = {
     ),
     "skipped": ("Skipped: {}", "読み飛ばした行: {}"),
     "totals": ("Control total: {}", "金額の合計: {}"),
+    "lookalikes": (
+        "Check line {}: added beside an earlier record of the same invoice or customer, with the same day or "
+        "amount. If it corrects that one, import the earlier row again with the status void.",
+        "{}行目を確認してください。同じ請求書または取引先に、日付か金額が同じ記録がすでにありますが、"
+        "別の記録として追加しました。訂正であれば、前の行をステータス「取消」で取り込んでください。",
+    ),
     "closed": (
         "Open invoices that are not in this list, now paid on an unknown day: {:,}",
         "この一覧にない未入金の請求書 {:,}件を、入金済み（入金日は不明）にしました。",
@@ -91,6 +98,9 @@ def import_(
         heading, *details = _described(part, language)
         say(plain(heading), "bold")
         say("".join(f"  {plain(line)}\n" for line in details))
+        if lines := part.lookalikes:
+            listed = ", ".join(map(str, lines[:_MOST_LINES])) + ", …" * (len(lines) > _MOST_LINES)
+            say(_word("lookalikes", language).format(listed), "yellow")
     if result.closed:
         say(_word("closed", language).format(result.closed), "yellow")
     if dry_run:

@@ -40,6 +40,8 @@ class Imported:
     skipped_because: dict[str, int] = field(default_factory=dict[str, int])
     # The sum of the amount column by currency. "" holds the amounts that name none.
     totals: dict[str, str] = field(default_factory=dict[str, str])
+    # The lines of added payments that may instead correct an earlier one, which the file does not have.
+    lookalikes: list[int] = field(default_factory=list[int])
 
 
 @dataclass
@@ -191,6 +193,7 @@ def _counted(merge: Merge, parts: Mapping[Stage, Imported]) -> list[Imported]:
     for stage, part in parts.items():
         counts = merge.counts[stage]
         part.added, part.changed, part.unchanged = counts.added, counts.changed, counts.unchanged
+        part.lookalikes = counts.lookalikes
         if counts.repeated:
             part.skipped_because["repeated"] = part.skipped_because.get("repeated", 0) + counts.repeated
         part.skipped = sum(part.skipped_because.values())

@@ -1,7 +1,7 @@
 """Merging staged records into the books, keeping what is needed to undo it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from functools import partial
 
@@ -12,6 +12,7 @@ from ..errors import InputError
 from ..receivables.books import Kind
 from . import book_summary, book_tables
 from .book_corrections import Record, closed, corrected, corrected_invoice, stated
+from .book_likeness import pair_alike
 from .book_pairing import UNPAIRED, pair, superseded
 from .book_settling import OPEN, raise_doubts, settle, settling
 from .book_sql import Sql
@@ -26,6 +27,7 @@ class Counts:
     changed: int = 0
     unchanged: int = 0
     repeated: int = 0
+    lookalikes: list[int] = field(default_factory=list[int])
 
 
 class Merge:
@@ -74,6 +76,7 @@ class Merge:
         sql.run("CREATE INDEX pairs_by_seq ON pairs (seq)")
         sql.run("CREATE INDEX pairs_by_pk ON pairs (pk)")
         pair(stage)
+        counts.lookalikes = pair_alike(stage)
         met = f"""SELECT DISTINCT t.import_id FROM pairs CROSS JOIN {stage.table.name} AS t
             WHERE t.pk = pairs.pk AND {sql.mine("t")}"""
         self.builds_on.update(id for (id,) in sql.rows(met))

@@ -76,7 +76,10 @@ def _pair_invoices(stage: Stage) -> None:
         _join(stage, f"t.id = s.id AND {part} AND t.type = {kind}")
         _join(stage, f"t.id = s.id AND {part} AND ({_is_same_series(stage)})")
     _join(stage, f"{_same_number(stage)} AND {part} AND t.customer = s.customer")
-    _join(stage, f"{_same_number(stage)} AND {part}")
+    # Some books start their numbers again. A correction leaves something of the invoice as it was.
+    kept = "t.amount = s.amount OR t.due_date = s.due_date OR t.issue_date = s.issue_date"
+    known = "t.customer_id = s.customer_id OR t.status = 'draft'"
+    _join(stage, f"{_same_number(stage)} AND {part} AND ({kept} OR {known})")
     for side in ("seq", "pk"):
         for number, line in stage.sql.rows(f"""
             SELECT s.number, s.line FROM {stage.name} AS s WHERE s.seq IN

@@ -7,9 +7,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from ...errors import InputError
-from ..batch import Habits, ReadOptions, Table, Upload
+from ..batch import Batch, Habits, ReadOptions, Table, Upload
 from . import limits
 from .cells import Bad, storable
 from .choice import NoSuchColumnError, UnrelatedError, checked, choose
@@ -34,21 +35,62 @@ _CAMT = Layout(
 )
 
 
+class _Found(NamedTuple):
+    """A table whose header has been understood."""
+
+    grid: Grid
+    reading: Reading
+    options: ReadOptions
+    unread: Counter[str]
+
+    def table(self, company: Habits) -> Table:
+        table = TableReader(self.grid, self.reading, self.options, company).table()
+        table.skipped.update(self.unread)
+        return table
+
+
 def read_files(files: Sequence[Path | Upload], options: ReadOptions, company: Habits) -> Iterator[Table]:
-    """The tables of several files. --map goes to those that have its columns, and one must."""
+    """The tables of several files. Invoices come first, because they show the currency of the rest."""
+    billed: set[str] = set()
+    for found in sorted(_find_all(files, options, company), key=lambda it: it.reading.kind != "invoices"):
+        if found.reading.kind == "invoices":
+            table = found.table(company)
+            yield replace(table, batches=_noting_currencies(table.batches, billed))
+            continue
+        if found.reading.kind != "deposits" and billed - {found.options.currency}:
+            # An invoice's currency column beats --currency, and so it does for the invoice's payments.
+            found = found._replace(options=replace(found.options, currency=None))
+        only = next(iter(billed)) if len(billed) == 1 else None
+        yield found.table(replace(company, currency=company.currency or only))
+
+
+def _noting_currencies(batches: Iterator[Batch], billed: set[str]) -> Iterator[Batch]:
+    for batch in batches:
+        if batch.kind == "invoices":
+            billed.update(batch.columns["currency"])
+        yield batch
+
+
+def _find_all(files: Sequence[Path | Upload], options: ReadOptions, company: Habits) -> Iterator[_Found]:
+    """--map goes to the files that have its columns, and one must."""
     unfit: list[NoSuchColumnError] = []
     for file in files:
         try:
-            yield from read_file(file, options, company)
+            yield from _find(file, options, company)
         except NoSuchColumnError as error:
             unfit.append(error)
             if len(unfit) == len(files):
                 raise unfit[0] from None
-            yield from read_file(file, replace(options, columns={}), company)
+            yield from _find(file, replace(options, columns={}), company)
 
 
 def read_file(file: Path | Upload, options: ReadOptions, company: Habits) -> Iterator[Table]:
     """A table for each sheet that holds books. Anything wrong raises an InputError, maybe from `batches`."""
+    for found in _find(file, options, company):
+        yield found.table(company)
+
+
+def _find(file: Path | Upload, options: ReadOptions, company: Habits) -> list[_Found]:
     name, options = storable(file.name), _with_currency_code(options)
     opener, size, start = _open(file, name)
     finder = Finder(options, company.remembered)
@@ -70,11 +112,7 @@ def read_file(file: Path | Upload, options: ReadOptions, company: Habits) -> Ite
         readings = _sheets([grid], options, finder, unread)
     if not readings:
         raise InputError(f"{name} is empty.", f"{name} は空です。")
-    for grid, reading in readings:
-        table = TableReader(grid, reading, options, company).table()
-        table.skipped.update(unread)
-        unread.clear()
-        yield table
+    return [_Found(*read, options, Counter() if at else unread) for at, read in enumerate(readings)]
 
 
 def _with_currency_code(options: ReadOptions) -> ReadOptions:
