@@ -13,7 +13,7 @@ from ..receivables.policy import Policy
 from ..storage.book_summary import summarize
 from .files import COLUMNS, missing
 from .readings import EARLIEST, account_of, assemble, keyed_notes, no_invoices, widened
-from .records import records
+from .records import for_deposits, records
 from .source import Source
 
 Answer = Mapping[str, Iterable[Any]]
@@ -113,10 +113,13 @@ class _CustomSource:
 
     def _records(self, method: str, answer: Answer, kinds: Iterable[Kind]) -> dict[Kind, list[Any]]:
         policy = self.usual.changed(self.settings())
-        return {
-            kind: _from_dicts(kind, list(answer.get(kind, ())), f"the {kind} of {self._name(method)}", policy)
-            for kind in kinds
-        }
+        found: dict[Kind, list[Any]] = {}
+        for kind in kinds:
+            if kind == "deposits":
+                policy = for_deposits(policy, (row.currency for row in found["invoices"]))
+            where = f"the {kind} of {self._name(method)}"
+            found[kind] = _from_dicts(kind, list(answer.get(kind, ())), where, policy)
+        return found
 
     def _call[T](self, method: str, call: Callable[[], T]) -> T:
         try:

@@ -9,7 +9,7 @@ from typing import Any
 from ..errors import InputError
 from ..receivables.books import Deposit, Kind
 from ..storage.book_summary import Summary, summarize
-from .records import clean
+from .records import clean, for_deposits
 from .selects import Select
 
 _ISO = re.compile(r"\d{4}-\d\d-\d\d")
@@ -27,6 +27,8 @@ class Overview:
         self.paying: dict[Kind, Select] = {}  # of payments and credits, those that have rows
         self.has_one_currency = True
         self._paid_days: list[date] = []
+        if deposits := selects.get("deposits"):
+            deposits.policy = for_deposits(deposits.policy, (row[2] for row in self._named))
 
     def all(self, kind: Kind) -> list[Any]:
         return self.selects[kind].read() if kind in self.selects else []

@@ -1,6 +1,6 @@
 """From plain columns, as a database or an engineer's code gives them, to the rows of the books."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import compress, repeat
 from typing import Any
 
@@ -41,6 +41,12 @@ def clean(
     # A payment that names no currency is in its invoice's, which need not be the company's.
     currency = policy.currency if kind in ("invoices", "deposits") else None
     return clean_rows(kind, names, rows, where, currency, policy.time_zone)
+
+
+def for_deposits(policy: Policy, billed: Iterable[str]) -> Policy:
+    """With no currency of their own or the company's, deposits are in the only one that is billed."""
+    currencies = set[str]() if policy.currency else set(billed)
+    return policy.changed({"currency": currencies.pop()}) if len(currencies) == 1 else policy
 
 
 def _rows_of(batch: Batch) -> list[Any]:

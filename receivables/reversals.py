@@ -13,6 +13,10 @@ _WORDING = re.compile(
 _NAMELESS_DAYS = 14  # how far back a reversal that names no payer may reach
 
 
+def says_reversal(text: str) -> bool:
+    return bool(_WORDING.search(fold(text)))
+
+
 def standing(deposits: Iterable[Deposit]) -> list[Deposit]:
     """The deposits that were not reversed, in order of date.
 

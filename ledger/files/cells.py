@@ -182,7 +182,7 @@ class Texts(Memo):
         return True
 
 
-def words(column: str, table: Mapping[str, str]) -> Memo:
+def words(column: str, table: Mapping[str, str], *, in_file: bool) -> Memo:
     """Turns each spelling into its plain word."""
     folded = {fold(spelling) or spelling: plain for spelling, plain in table.items()}
     plain = ", ".join(dict.fromkeys(table.values()))
@@ -193,6 +193,11 @@ def words(column: str, table: Mapping[str, str]) -> Memo:
             return None
         if word := folded.get(fold(text) or text):
             return word
+        if not in_file:
+            raise Bad(
+                f"is not a word known for {column}. Turn your codes into one of {plain}.",
+                f"は {column} の値として登録されていません。{plain} のいずれかに変換してください。",
+            )
         raise Bad(
             f"is not a word known for {column}. Write one of {plain}; add it to a --layout file; "
             f"or leave the column unread with --map {column}=",

@@ -13,6 +13,7 @@ from .grid import Grid
 from .header import Finder, Header, HeaderError, Reading, read_as
 from .kinds import AMOUNTS, READABLE
 from .layout import Layout, key, plain, usual
+from .unread import check_unread
 
 _SCALED = re.compile(r"[千万]円|in thousands|\(000s?\)|\bcents\b|_cents", re.IGNORECASE)
 
@@ -143,7 +144,8 @@ def _by_columns(header: Header, readings: Mapping[Kind, Reading], whole: list[Ki
     # Invoices that lack a due date look just like payments, unless a header says otherwise.
     said = _hinted([" ".join(header.cells[reading.positions[name]] for name in ("date", "amount"))])
     is_all_read = len(reading.positions) == sum(map(bool, header.cells))
-    if reading.kind in said or reading.mapped or (is_all_read and "invoice" in header.keys):
+    names_invoice = "invoice" in header.keys or key("invoice_id") in header.keys
+    if reading.kind in said or reading.mapped or (is_all_read and names_invoice):
         return reading
     raise _which(header, [*whole, "invoices"])
 
@@ -195,6 +197,8 @@ def checked(reading: Reading) -> Reading:
             f"{quoted(scaled)} とあり、金額が円単位ではありません。円単位で出力し直してください。",
         )
     _check_paid(reading)
+    if reading.kind == "invoices" and reading.layout.name == "plain":
+        check_unread(reading)
     return reading
 
 

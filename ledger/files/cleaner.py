@@ -54,7 +54,7 @@ class Cleaner:
             if name in MARKER_WORDS:
                 marks = set(map(fold, spellings))
                 return Memo(lambda cell: fold(written(cell)) in marks)
-            memo = words(name, spellings)
+            memo = words(name, spellings, in_file=self.source.has_lines)
             return Memo(lambda cell: _flag(memo.read(cell))) if name in FLAGS else memo
         readers = {"currency": read_currency, "instalment": read_instalment}
         return Memo(readers[name]) if name in readers else Texts(codes=name in CODES)
@@ -121,6 +121,13 @@ class Cleaner:
 
     def _refuse_currency(self, frame: Frame, chosen: list[str | Bad | None]) -> None:
         amount = "line_amount" if "line_amount" in self.source.positions else "amount"
+        if not self.source.has_lines and None in chosen and self.currencies.needed:
+            raise InputError(
+                f"A row of {self.source.name} has no currency. Return a currency column, "
+                "or set the company's: duegraph settings currency=USD.",
+                f"{self.source.name} に通貨のない行があります。currency 列を返すか、"
+                "duegraph settings currency=JPY のように会社の通貨を設定してください。",
+            )
         for at, value in enumerate(chosen):
             if isinstance(value, Bad):
                 raise frame.error(

@@ -64,7 +64,9 @@ def _detect(name: str, sample: bytes, language: str | None) -> str:
         sample, cp_isolation=["utf_8", "cp932", "cp1252", *wide], threshold=10, preemptive_behaviour=False
     )
     # Settles a near tie. Western accents come singly, and hardly ever as the bytes that start kana.
-    usual = "cp932" if language == "ja" or re.search(rb"[\x80-\xff]{2}|[\x81-\x83]", sample) else "cp1252"
+    # A lone common kanji has the bytes of a quotation mark and a letter, so the company's language decides.
+    japanese = rb"[\x80-\xff]{2}|[\x81-\x83]" + rb"|(?<![A-Za-z])[\x84-\x9f]" * (language == "ja")
+    usual = "cp932" if re.search(japanese, sample) else "cp1252"
     best = min(
         matches,
         key=lambda match: (

@@ -1,7 +1,6 @@
 """The money that came in, out of everything on a bank statement."""
 
-from ...receivables.payers import fold
-from ...receivables.reversals import _WORDING  # pyright: ignore[reportPrivateUsage]
+from ...receivables.reversals import says_reversal
 from .cells import Memo, written
 from .frame import Frame
 
@@ -43,7 +42,7 @@ def _says_reversal(frame: Frame, at: int) -> bool:
     """Most statements have no column for it: the money goes out again with 組戻 or REVERSAL beside it."""
     if frame.cell("cancelled", at):  # a payment of ours that never left
         return False
-    return any(_WORDING.search(fold(frame.cell(name, at) or "")) for name in ("payer", "memo"))
+    return any(says_reversal(frame.cell(name, at) or "") for name in ("payer", "memo"))
 
 
 def _turn_corrections(frame: Frame) -> None:

@@ -198,6 +198,11 @@ def _find_direction(header: Header, positions: dict[str, int]) -> None:
             return
 
 
+def _holds_dates(header: Header, position: int) -> bool:
+    cells = [text for row in header.sample for cell in row[position:][:1] if (text := written(cell).strip())]
+    return bool(cells) and all(re.match(r"\d+[-/年]\d+[-/月]\d", text) for text in cells)
+
+
 def _drop_false_friends(header: Header, positions: dict[str, int], mapped: Mapping[str, str]) -> None:
     guessed = {name: at for name, at in positions.items() if name not in mapped}
     keys = {name: key(header.cells[at]) for name, at in guessed.items()}
@@ -210,6 +215,8 @@ def _drop_false_friends(header: Header, positions: dict[str, int], mapped: Mappi
         values = header.values(guessed["paid"])
         if values <= FLAG_WORDS.keys() and not values <= {"0", "1"}:
             positions["settled"] = positions.pop("paid")
+        elif "paid_date" not in positions and _holds_dates(header, guessed["paid"]):
+            positions["paid_date"] = positions.pop("paid")
     # Beside a paid column, it may be what was billed or what is left.
     if keys.get("amount") == "amountdue" and "paid" in positions:
         del positions["amount"]

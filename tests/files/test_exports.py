@@ -1,4 +1,3 @@
-# ruff: noqa: E501 (rows of files stay on one line)
 import re
 from datetime import date
 from decimal import Decimal

@@ -1,4 +1,3 @@
-# ruff: noqa: E501 (rows of files stay on one line)
 import io
 import zipfile
 from datetime import date
@@ -25,7 +24,7 @@ def test_japanese_names_are_intact_in_each_encoding(encoding, language):
         assert read(content, company={"language": language}, currency="JPY").of("customer") == names
 
 
-@pytest.mark.parametrize("language", [None, "en"])
+@pytest.mark.parametrize("language", [None, "en", "ja"])
 @pytest.mark.parametrize(
     "name", ["Müller GmbH", "Café Noël", "Société Générale", "O’Neil", "São Paulo", "Ångström AB"]
 )

@@ -97,9 +97,9 @@ def test_a_company_may_be_a_constant(mapped):
     assert overdue(mapping.source("7")) == {"A": 1}
 
 
-def test_a_payment_for_a_number_in_another_case_settles_nothing(mapped):
+def test_a_payment_for_a_number_in_another_case_settles_it_as_in_a_file(mapped):
     mapping = mapped("('a', 5, 'INV', '2026-01-31')", "('a', 5, 'inv', '2026-02-01')")
-    assert overdue(mapping.source("a")) == {"INV": 5}
+    assert overdue(mapping.source("a")) == {}
 
 
 def test_the_hosts_sql_is_run_as_written(mapped, host_url):
@@ -238,3 +238,9 @@ def test_a_faulty_mapping_file_is_refused_with_the_reason(tmp_path, text, messag
     (tmp_path / "map.toml").write_text(text)
     with pytest.raises(InputError, match=message):
         open_mapping(tmp_path / "map.toml")
+
+
+def test_deposits_with_no_currency_are_in_the_only_one_that_is_billed(mapped):
+    deposits = "SELECT tenant AS company, day AS date, 'x' AS payer, amount FROM paid"
+    mapping = mapped("('a', 100, 'N', '2026-08-31')", "('a', 40, 'N', '2026-09-01')", deposits=deposits)
+    assert [row.currency for row in mapping.source("a").search(Query(TODAY)).deposits] == ["USD"]
