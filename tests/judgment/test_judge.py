@@ -6,7 +6,7 @@ from contextlib import closing
 
 import pytest
 from google_stand_in import MODEL, by_words
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 from judged_books import (
     amounts,
@@ -271,6 +271,7 @@ REPLIES = (
 
 
 @settings(max_examples=25, suppress_health_check=list(HealthCheck))
+@example(replies=['{"disputed": ["1 \ud800\0"]}', f'{{"clear": [{"9" * 5000}]}}'])
 @given(replies=st.lists(REPLIES, min_size=1, max_size=4))
 def test_whatever_the_model_returns_the_totals_are_those_of_no_model(client, monkeypatch, replies):
     monkeypatch.setenv("DUEGRAPH_REUSE_VERDICTS", "false")
