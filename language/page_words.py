@@ -28,7 +28,7 @@ _FRAME: dict[str, Pair] = {
     "what": ("What", "内容"),
     "status": ("Status", "状態"),
     "actions": ("Actions", "操作"),
-    "open": ("Open", "開く"),
+    "action": ("Action", "操作"),
     "save": ("Save", "保存する"),
     "undo": ("Undo", "取り消す"),
     "undone": ("Undone", "取り消し済み"),
@@ -111,7 +111,6 @@ _RUNS: dict[str, Pair] = {
     "runs": ("Requests", "依頼の履歴"),
     "request": ("Request", "依頼"),
     "remind title": ("Payment reminders", "督促の送付"),
-    "revise title": ("Update a report", "レポートの更新"),
     "answered": ("That question has been answered already.", "この質問はすでに回答済みです。"),
     "delete title": ("Delete a draft", "下書きの削除"),
     "steps": ("Steps", "処理の経過"),
@@ -188,7 +187,6 @@ _REPORTS: dict[str, Pair] = {
         "現在の帳簿で、未入金の請求書に対応しそうな入金です。確定すると入金として記録されます（取り消せます）。",
     ),
     "no matches": ("No unapplied money fits an open invoice.", "消し込める入金はありません。"),
-    "select": ("Select", "選択"),
     "money": ("Money received", "入金"),
     "pays": ("Pays", "対応する請求書"),
     "fit": ("Fit", "一致度"),
@@ -234,11 +232,21 @@ _BOOKS: dict[str, Pair] = {
         "帳簿は請求システムから直接読み込むため、取り込みは不要です。",
     ),
     "imports": ("Past imports", "取り込みの履歴"),
+    "import counts": ("{}: {:,} added, {:,} changed", "{}：追加 {:,}件、変更 {:,}件"),
+    "undo import": ("Undo import {}", "取り込み {} を取り消す"),
+    "pick files": ("Choose files", "ファイルを選択"),
+    "reading": ("Reading…", "読み込んでいます…"),
     "file": ("File", "ファイル"),
     "added": ("Added", "追加"),
     "changed": ("Changed", "変更"),
     "unchanged": ("Unchanged", "変更なし"),
     "skipped": ("Rows skipped", "読み飛ばした行"),
+    "lookalikes": (
+        "Line {} would be added beside an earlier record with the same day or amount. If it is a correction, "
+        "put the earlier row in the file too, with the status void.",
+        "{}行目は、日付か金額が同じ記録がすでにありますが、別の記録として追加されます。"
+        "訂正の場合は、前の行もステータス「取消」でファイルに含めてください。",
+    ),
     "control total": ("Control total", "金額の合計"),
     "columns": ("Columns", "列の対応"),
     "not read": ("(not read)", "（読み込まない）"),
@@ -283,6 +291,9 @@ _BOOKS: dict[str, Pair] = {
 
 # The plain columns of the books, where a report has no heading for them.
 COLUMNS: dict[str, Pair] = {
+    "due_date": ("Due date", "支払期限"),
+    "issue_date": ("Issue date", "請求日"),
+    "number": ("Invoice number", "請求書番号"),
     "type": ("Document type", "伝票の種類"),
     "status": ("Status", "ステータス"),
     "tax": ("Tax", "消費税"),
@@ -320,7 +331,7 @@ COLUMNS: dict[str, Pair] = {
 _REMINDERS: dict[str, Pair] = {
     "mails": ("Emails", "メール"),
     "letters": ("Letters to print", "郵送する書面"),
-    "held": ("Held back", "督促しない請求書"),
+    "held": ("Held back", "督促の対象外"),
     "held hint": ("These are in no reminder.", "次の請求書は、どの督促にも含めていません。"),
     "letters hint": ("These customers have no usable email address.", "メールで送れない取引先です。"),
     "print letters": ("Print the letters", "書面を印刷する"),
@@ -344,7 +355,7 @@ _REMINDERS: dict[str, Pair] = {
     "edit hint": ("Leave the list of invoices as it is.", "請求書の一覧は変更できません。"),
     "show edits": ("Show my changes", "編集内容を表示に反映"),
     "edited": ("Edited", "編集済み"),
-    "read text": ("Read the text", "文面を見る"),
+    "texts": ("What each email says", "メールの文面"),
     "all pages": (
         "This decides every page, less what you dropped.",
         "除外したものを除き、全ページ分が対象です。",
@@ -360,10 +371,11 @@ _REMINDERS: dict[str, Pair] = {
     "resolve again": ("Send it again", "もう一度送信する"),
     "posted": ("Record them as posted", "郵送済みにする"),
     "mail count": ("Emails: {:,}", "メール{:,}通"),
+    "dropped elsewhere": ("Dropped on other pages: {:,}", "ほかのページで除外：{:,}通"),
     "less dropped": ("Every email goes, except those you dropped.", "除外したもの以外のメールを送信します。"),
     "send question": (
-        "Read the reminders, then decide. Emails: {:,}",
-        "督促メール{:,}通の内容を確認してください",
+        "Read the reminders before they go",
+        "送信の前に、宛先と文面を確認してください",
     ),
     "send approve": ("Approve and send", "承認して送信する"),
     "send decline": ("Send nothing", "送信しない"),
@@ -383,6 +395,7 @@ _REMINDERS: dict[str, Pair] = {
 }
 
 _SETTINGS: dict[str, Pair] = {
+    "general": ("General", "基本設定"),
     "company": ("Company", "会社の情報"),
     "aging": ("Ageing", "期限超過の判定"),
     "matching": ("Matching and reminders", "消込と督促"),
@@ -476,6 +489,10 @@ EVENTS: dict[str, Pair] = {
     "configured": ("Changed the settings", "設定の変更"),
     "created key": ("Created a key", "APIキーの発行"),
     "revoked key": ("Revoked a key", "APIキーの失効"),
+    "scheduled": ("Added a schedule", "定期実行の登録"),
+    "unscheduled": ("Removed a schedule", "定期実行の削除"),
+    "added webhook": ("Added a webhook", "Webhookの登録"),
+    "deleted webhook": ("Removed a webhook", "Webhookの削除"),
     "revoked user": ("Revoked a user", "利用者の権限の取り消し"),
     "changed sender": ("Changed the sender", "差出人の変更"),
 }

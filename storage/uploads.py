@@ -48,12 +48,12 @@ class Uploads:
         with self.company.database.write() as connection:
             connection.execute(delete(uploads).where(mine | (uploads.c.expires_at < now())))
             for position, (name, content) in enumerate(files):
-                file = {"position": position, "name": storable(name), "options": {}, "content": content}
-                connection.execute(insert(uploads), row | file)
+                file: dict[str, Any] = {"position": position, "name": storable(name), "content": content}
+                connection.execute(insert(uploads), {**row, **file, "options": {}})
         return id
 
     def files(self, id: str) -> list[Held]:
-        query = select(uploads.c["position", "name", "options", "content"]).order_by(uploads.c.position)
+        query = select(*uploads.c["position", "name", "options", "content"]).order_by(uploads.c.position)
         with self.company.database.read() as connection:
             rows = connection.execute(
                 query.where(self.company.has(uploads, id), uploads.c.expires_at > now())

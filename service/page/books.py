@@ -7,6 +7,7 @@ from starlette.responses import Response
 
 from ...errors import ConflictError, InputError, NotFoundError
 from ...storage.uploads import Uploads
+from ..limits import check_size
 from .paging import window
 from .reading import Trial, options_in
 from .rendering import render
@@ -34,6 +35,8 @@ def drop(visit: Visit) -> Response:
             files[f"({len(files) + 1}) {name}" if name in files else name] = file
     if not files:
         raise InputError(visit.say("choose files"))
+    size = sum(file.size or 0 for file in files.values())  # a body need not have declared its length
+    check_size(size, visit.service.limiter.of(visit.company).upload_bytes)
     upload_id = _uploads(visit).hold((name, file.file.read()) for name, file in files.items())
     return redirect(f"/books/uploads/{upload_id}")
 

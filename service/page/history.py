@@ -1,15 +1,19 @@
 """The audit trail."""
 
+from contextlib import suppress
 from typing import Any
 
 from starlette.responses import Response
 
+from ...errors import NotFoundError
 from ...language.page_words import EVENTS, SETTINGS
 from ...language.value_words import pick
 from ...reminders.shapes import EventShape
+from ...storage.runs import Runs
 from .paging import newest
 from .rendering import render
 from .routing import Screens
+from .settings import as_typed
 from .visit import Visit
 
 screens = Screens()
@@ -25,12 +29,16 @@ def trail(visit: Visit) -> Response:
 
 def _told(visit: Visit, event: EventShape) -> dict[str, str]:
     action, subject = event["action"], event["subject"]
+    detail = " · ".join(filter(None, _details(visit, event["detail"])))
+    if not detail and subject.startswith("run_"):
+        with suppress(NotFoundError):
+            detail = visit.title(Runs(visit.company).get(subject))
     return {
         "at": event["at"],
         "who": event["who"],
         "action": pick(EVENTS.get(action, (action, action)), visit.language),
         "path": _PATHS.get(subject.partition("_")[0], "").format(subject),
-        "detail": " · ".join(filter(None, _details(visit, event["detail"]))),
+        "detail": detail,
     }
 
 
@@ -45,4 +53,4 @@ def _details(visit: Visit, detail: dict[str, Any]) -> list[str]:
     if "resolution" in detail:
         told.append(visit.say(f"resolve {detail['resolution']}"))
     changes = detail.get("changes", {}).items()
-    return told + [f"{pick(SETTINGS[name][0], visit.language)}: {value}" for name, value in changes]
+    return told + [f"{pick(SETTINGS[name][0], visit.language)}: {as_typed(value)}" for name, value in changes]

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import partial
+from operator import attrgetter
 from typing import Any
 
 from ...receivables.customers import name_key
@@ -66,11 +67,12 @@ def _found(visit: Visit, rows: Sequence[Any]) -> list[int] | None:
     exact = {field: value for field, value in exact.items() if value}
     if not (words or exact):
         return None
-    holds = cache(lambda text: words in name_key(text or ""))
-    fields = [field for field in _SEARCHED if rows and hasattr(rows[0], field)]
+    rows = list(rows)
+    fields = attrgetter(*(field for field in _SEARCHED if not rows or hasattr(rows[0], field)))
+    # Folding all the text in one call is several times quicker than cell by cell. No cell holds a NUL.
+    texts = name_key("\0".join("|".join(filter(None, fields(row))) for row in rows)).split("\0")
     return [
         at
         for at, row in enumerate(rows)
-        if all(getattr(row, field, None) == value for field, value in exact.items())
-        and any(holds(getattr(row, field)) for field in fields)
+        if words in texts[at] and all(getattr(row, field, None) == value for field, value in exact.items())
     ]

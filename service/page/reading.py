@@ -83,13 +83,16 @@ class Trial:
         return {"result": result, "problem": ""}
 
     def option_fields(self, file: File) -> dict[str, dict[str, Any]]:
-        say = self.visit.say
+        def choices(name: str, values: Sequence[str]) -> list[tuple[str, str]]:
+            unsaid = self.visit.say("choose" if name in file.wanted else "automatic")
+            return [("", unsaid), *((value, self._choice(value)) for value in values)]
+
         return {
             name: {
                 "name": f"{file.held.position}.{name}",
-                "label": say(f"option {name}"),
+                "label": self.visit.say(f"option {name}"),
                 "value": file.held.options.get(name),
-                "choices": values and [("", say("automatic")), *((v, self._choice(v)) for v in values)],
+                "choices": values and choices(name, values),
                 "wanted": name in file.wanted,
             }
             for name, values in _OPTIONS.items()

@@ -1,5 +1,6 @@
 """Reading a report: its first page, its lists, one invoice, and its files."""
 
+from dataclasses import replace
 from typing import Any
 
 from starlette.responses import Response
@@ -37,9 +38,11 @@ def list_reports(visit: Visit) -> Response:
 @screens.get("/reports/{report_id}")
 def show(visit: Visit, report_id: str) -> Response:
     around = frame(visit, report_id)
-    return render(
-        visit, "report.html", listing=listing(visit, around["view"], "invoices", _FIRST_ROWS), **around
-    )
+    view: View = around["view"]
+    # The totals and the chart need no rows, and would search the stored lists for each currency's.
+    figures = View(replace(view.report, invoices=(), customers=()))
+    first = listing(visit, view, "invoices", _FIRST_ROWS)
+    return render(visit, "report.html", figures=figures, listing=first, **around)
 
 
 @screens.get("/reports/{report_id}/download/{suffix}")
@@ -99,7 +102,7 @@ def ask_to_delete(visit: Visit, report_id: str) -> Response:
 def frame(visit: Visit, report_id: str) -> dict[str, Any]:
     """What every tab of a report shows."""
     report = _report(visit, report_id)
-    view, home = View(report, top=0), f"/reports/{report.id}"
+    view, home = View(report), f"/reports/{report.id}"
     tabs: list[tuple[str, str, int | None]] = [(home, view.label("summary"), None)]
     tabs += [
         (f"{home}/{key}", view.label(key), size) for key in COLUMNS if (size := len(getattr(report, key)))

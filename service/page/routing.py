@@ -1,6 +1,7 @@
 """Every screen is entered here, so none can forget the session, the role, the CSRF token or the headers."""
 
 import hmac
+import re
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Literal
@@ -23,7 +24,7 @@ from .visit import LANGUAGE_COOKIE, Visit
 # Takes the visit, and the path's parameters by name.
 Handler = Callable[..., Response]
 
-MOST_FILES = 50
+_MOST_FILES = 50
 _MOST_FIELDS = 20_000
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
@@ -95,10 +96,13 @@ def _admit(visit: Visit, role: Role, takes_files: bool) -> None:
 async def _read_form(visit: Visit, takes_files: bool) -> None:
     if visit.request.headers.get("sec-fetch-site", "same-origin") not in ("same-origin", "none"):
         raise ForbiddenError(visit.say("stale form"))
+    # The service lets a multipart body be as large as an upload, which no other form needs.
+    if not takes_files and visit.request.headers.get("content-type", "").lower().startswith("multipart/"):
+        raise InputError(visit.say("stale form"))
     try:
-        form = await visit.request.form(max_files=MOST_FILES * takes_files, max_fields=_MOST_FIELDS)
+        form = await visit.request.form(max_files=_MOST_FILES, max_fields=_MOST_FIELDS)
     except HTTPException, ClientDisconnect:
-        raise InputError(visit.say("bad form", MOST_FILES)) from None
+        raise InputError(visit.say("bad form", _MOST_FILES)) from None
     if not hmac.compare_digest(str(form.get("csrf")).encode(errors="replace"), visit.csrf.encode()):
         raise ForbiddenError(visit.say("stale form"))
     visit.form = form
@@ -113,10 +117,15 @@ def _handle(screen: Screen, visit: Visit) -> Response:
             raise
         path = screen.form_at.path
         named = {name: value for name, value in named.items() if f"{{{name}}}" in path}
-        visit.error, visit.here = error.say(visit.language), path.format_map(named)
+        visit.error, visit.here = _without_commands(error, visit), path.format_map(named)
         response = screen.form_at.handler(visit, **named)
         response.status_code = status_of(error)
         return response
+
+
+def _without_commands(error: DuegraphError, visit: Visit) -> str:
+    """Drops a hint about the command line, where the screen itself has the remedy."""
+    return re.sub(r"(: (see `)?|（)duegraph (templates|matches)[^.。]*", "", error.say(visit.language))
 
 
 def _refusal(visit: Visit, error: DuegraphError) -> Response:

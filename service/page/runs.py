@@ -25,11 +25,14 @@ _MOST_WAITING = 20
 @screens.get("/")
 def home(visit: Visit) -> Response:
     runs = Runs(visit.company)
-    latest = next(iter(Drafts(visit.company).list(limit=1)), None)
+    recent = runs.list(limit=_RECENT)
+    # A run may have come back to an earlier revision, so the newest draft is only the second choice.
+    saved = filter(None, (_draft(visit, run) for run in recent if run.report_id))
+    latest = next(saved, None) or next(iter(Drafts(visit.company).list(limit=1)), None)
     return render(
         visit,
         "home.html",
-        runs=runs.list(limit=_RECENT),
+        runs=recent,
         waiting=[run for status in WAITING for run in runs.list(limit=_MOST_WAITING, status=status)],
         draft=latest,
         no_books=latest is None and visit.imports and not _has_invoices(visit),

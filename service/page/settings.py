@@ -28,7 +28,7 @@ _CHOICES = {
 
 @screens.get("/settings")
 def show(visit: Visit) -> Response:
-    values = _as_typed(visit.policy)
+    values = {name: as_typed(value) for name, value in visit.policy}
     groups = {key: [_field(visit, name, values[name]) for name in names] for key, names in _GROUPS.items()}
     return render(visit, "settings.html", groups=groups)
 
@@ -36,8 +36,8 @@ def show(visit: Visit) -> Response:
 @screens.post("/settings", "approver", show)
 def change(visit: Visit) -> Response:
     changes: dict[str, str | None] = {}
-    for name, was in _as_typed(visit.policy).items():
-        if name not in visit.form or (text := visit.text(name).strip()) == was:
+    for name, was in visit.policy:
+        if name not in visit.form or (text := visit.text(name).strip()) == as_typed(was):
             continue
         changes[name] = None if not text and Policy.model_fields[name].default is None else text
         try:
@@ -77,10 +77,10 @@ def _field(visit: Visit, name: str, value: str) -> dict[str, Any]:
     return {"name": name, "label": label, "value": value, "hint": hint, "choices": choices or None}
 
 
-def _as_typed(policy: Policy) -> dict[str, str]:
-    """Each setting as a person would type it."""
-    return {name: "" if value is None else str(value) for name, value in policy} | {
-        "bucket_edges": ",".join(map(str, policy.bucket_edges)),
-        "own_names": ",".join(policy.own_names),
-        "fee_ceilings": ",".join(f"{currency}:{most}" for currency, most in policy.fee_ceilings.items()),
-    }
+def as_typed(value: Any) -> str:
+    """A setting's value as a person would type it."""
+    if isinstance(value, dict):
+        return ",".join(f"{key}:{each}" for key, each in cast(dict[str, Any], value).items())
+    if isinstance(value, list | tuple):
+        return ",".join(map(str, cast(list[Any], value)))
+    return "" if value is None else str(value)

@@ -14,11 +14,15 @@ from starlette.requests import Request
 
 from ...graph.client import Client
 from ...language.page_words import WORDS
+from ...language.report_words import scope_in_words
 from ...language.value_words import date_in_words, money_in_words, pick
+from ...nodes.order import Order
 from ...receivables.money import UNIT
 from ...receivables.policy import Language, Policy
+from ...receivables.scope import Scope
 from ...storage.company import Company
 from ...storage.keys import Keys, Role
+from ...storage.runs import Run
 from ...storage.tables import storable
 from ..core import Service
 from ..identity import JWT, KEY, Caller
@@ -37,8 +41,9 @@ class Visit:
         # With this prefix, a browser lets no sibling domain set the cookie.
         self.cookie = "__Host-duegraph" if self.secure else "duegraph"
         self.token = request.cookies.get(self.cookie) or sessions.new_token()
-        self.language = _language_of(request)
-        self.here = quote(request.scope["path"], errors="replace")
+        self.language: Language = _language_of(request)
+        # One slash only: after two, a link to this screen would lead to another site.
+        self.here = "/" + quote(request.scope["path"].lstrip("/"), errors="replace")
         self.form = FormData()
         self.error = ""  # why the form on this screen was refused
         self.signed_in: Caller | None = None
@@ -126,6 +131,14 @@ class Visit:
         moment = dt.datetime.fromisoformat(moment) if isinstance(moment, str) else moment
         form = pick(("%Y-%m-%d %H:%M", "%Y/%m/%d %H:%M"), self.language)
         return moment.astimezone(ZoneInfo(self.policy.time_zone)).strftime(form) if moment else ""
+
+    def title(self, run: Run) -> str:
+        order = Order.model_validate(run.asked)
+        if order.request:
+            return order.request if len(order.request) <= 200 else f"{order.request[:200]}…"
+        if order.delete or order.remind:
+            return self.say("delete title" if order.delete else "remind title")
+        return scope_in_words(order.scope or Scope(), self.language)
 
     def person(self, user: str) -> str:
         if user.startswith(KEY):

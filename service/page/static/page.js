@@ -2,6 +2,7 @@
 
 for (const zone of document.querySelectorAll("[data-drop]")) {
   const input = zone.querySelector("input[type=file]");
+  zone.classList.add("scripted");
   input.addEventListener("change", () => {
     const size = [...input.files].reduce((sum, file) => sum + file.size, 0);
     input.setCustomValidity(size > input.dataset.most ? input.dataset.tooLarge : "");
@@ -35,8 +36,10 @@ async function follow(list) {
 document.querySelectorAll("[data-live]").forEach(follow);
 
 // A second click while the first is on its way would ask twice.
+let submitted = 0;
 addEventListener("submit", (event) => {
-  if (event.target.ariaBusy) return event.preventDefault();
+  if (event.target.ariaBusy && event.timeStamp - submitted < 3000) return event.preventDefault();
+  submitted = event.timeStamp;
   if (event.target.method === "post") event.target.ariaBusy = "true";
 });
 addEventListener("pageshow", () => {
