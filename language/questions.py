@@ -8,7 +8,7 @@ from ..receivables.books import Customer
 from ..receivables.policy import Language
 from ..receivables.scope import Scope
 from .report_words import date_in_words, scope_in_words
-from .value_words import pick
+from .value_words import Pair, pick
 
 MOST_OPTIONS = 12
 CANCEL = "cancel"
@@ -30,12 +30,14 @@ def question(text: str, options: Sequence[tuple[str, str]], language: Language) 
     return {"text": text, "options": [{"id": id, "label": label} for id, label in choices]}
 
 
-def unclear_words(words: Sequence[str], rest: Scope, language: Language) -> Question:
+def unclear_words(words: Sequence[str], rest: Scope, hint: Pair | None, language: Language) -> Question:
     english, japanese = ", ".join(f"“{word}”" for word in words), "".join(f"「{word}」" for word in words)
     text = (
         f"I could not tell what {english} means here. Say it another way, or choose:",
         f"{japanese}の意味が分かりませんでした。別の言い方で入力するか、次から選んでください。",
     )
+    if hint:
+        text = f"{english}: {hint[0]}", f"{japanese}: {hint[1]}"
     scope = scope_in_words(rest, language)
     ignore = (f"Leave those words out: {scope}", f"その言葉を除いて確認する: {scope}")
     return question(pick(text, language), [("ignore", pick(ignore, language))], language)

@@ -82,7 +82,8 @@ def all_customers(context: Context) -> list[Customer]:
 
 
 def _question(unclear: Unclear, proposal: Scope | None, failure: str, language: Language) -> State:
-    question, why = unclear_words(unclear.words, unclear.scope, language), "some words were not understood"
+    question = unclear_words(unclear.words, unclear.scope, unclear.hint, language)
+    why = "some words were not understood"
     if proposal is not None:
         question, why = with_proposal(question, proposal, language), f"{why}, and a model offered a reading"
     if failure:

@@ -297,3 +297,10 @@ def test_ibms_ledger(public_data, as_of, count, total, disputed):
         findings = [row["finding"] for row in result.report["invoices"]]
         assert (len(findings), overdue(result)) == (count, {"USD": total})
         assert disputed in (None, findings.count("disputed"))
+
+
+def test_known_words_that_give_no_scope_get_a_question_that_says_why():
+    with office(today="2026-09-15") as client:
+        text = client.run("今月末時点の延滞").question["text"]
+        assert "今月末" in text
+        assert "意味が分かりません" not in text
