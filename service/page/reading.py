@@ -10,7 +10,7 @@ from ...errors import InputError
 from ...language.label_words import LABELS, SOURCES
 from ...language.page_words import COLUMNS, WORDS
 from ...language.value_words import pick
-from ...ledger.batch import ReadOptions, Table, Upload
+from ...ledger.batch import Batch, Habits, ReadOptions, Table, Upload
 from ...ledger.files import SKIP_REASONS, HeaderError, missing, read_file
 from ...ledger.files.kinds import READABLE
 from ...ledger.importing import Imported, ImportResult, habits, import_tables
@@ -33,14 +33,14 @@ _OPTIONS: dict[str, Sequence[str] | None] = {
 _FLAG = re.compile(r"--([a-z-]+)(?: ([a-z_]+=|[a-z]+\b|[A-Z]{3}\b))?", re.ASCII)
 
 
-@dataclass
+@dataclass(eq=False)
 class File:
     held: Held
     tables: list[str] = field(default_factory=list[str])
     kind: Kind | None = None
     header: Sequence[str] = ()
     read: Mapping[str, str] = field(default_factory=dict[str, str])  # plain column: header
-    lacking: Sequence[str] = ()  # plain columns
+    lacking: Sequence[str] = ()  # the plain columns that its problem names
     problem: str = ""
     wanted: Sequence[str] = ()  # the options that its problem names
     parts: Sequence[Imported] = ()
@@ -107,6 +107,8 @@ class Trial:
             if text
         ]
 
+        names = READABLE[file.kind] if file.kind else dict.fromkeys((*file.lacking, *given))
+
         def automatic(name: str) -> str:
             found = name not in given and file.read.get(name)
             return (
@@ -123,7 +125,7 @@ class Trial:
                 "choices": [("", automatic(name)), *headers, ("=", say("not read"))],
                 "wanted": name in file.lacking,
             }
-            for name in (READABLE[file.kind] if file.kind and headers else ())
+            for name in (names if headers else ())
         ]
 
     def column_name(self, name: str) -> str:
@@ -134,13 +136,33 @@ class Trial:
         return pick((reason, SKIP_REASONS.get(reason, reason)), self.visit.language) + colon + detail
 
     def _tables(self) -> Iterator[Table]:
+        """As `read_files` does for files that share their options: invoices first, to show the currency."""
+        billed: set[str] = set()
+
+        def noted(batch: Batch) -> Batch:
+            billed.update(batch.columns["currency"] if batch.kind == "invoices" else ())
+            return batch
+
+        later: list[File] = []
         for file in self.files:
-            self._in_hand = file
-            for table in read_file(file.upload, file.options, self._habits):
+            for table in self._read(file, self._habits, invoices=True, others=later):
+                yield replace(table, batches=map(noted, table.batches))
+        only = billed.pop() if len(billed) == 1 else None
+        known = replace(self._habits, currency=self._habits.currency or only)
+        for file in later:
+            yield from self._read(file, known, invoices=False, others=[])
+        self._in_hand = None
+
+    def _read(self, file: File, known: Habits, *, invoices: bool, others: list[File]) -> Iterator[Table]:
+        """The file's tables of invoices, or its other tables. It joins `others` if it has any besides."""
+        self._in_hand = file
+        for table in read_file(file.upload, file.options, known):
+            if (table.kind == "invoices") == invoices:
                 file.tables.append(table.name)
                 file.kind, file.read = table.kind, table.columns
                 yield table
-        self._in_hand = None
+            elif file not in others:
+                others.append(file)
 
     def _header(self, file: File) -> Sequence[str]:
         """Asking for a column that cannot exist makes the reader list those that do."""
@@ -157,6 +179,7 @@ class Trial:
     def _blame(self, file: File, error: InputError) -> None:
         file.problem = self._reworded(error)
         file.wanted = [flag.replace("-", "_") for flag, _ in _FLAG.findall(str(error))]
+        file.lacking = re.findall("--map ([a-z_]+)=", str(error))
         if not isinstance(error, HeaderError):
             return
         file.header, file.read = error.header, error.read
@@ -178,7 +201,8 @@ class Trial:
             if f"option {name}" not in WORDS:
                 return found[0]
             if name == "map" and value.endswith("="):
-                return f"{self._quoted(self.column_name(value[:-1]))} = "
+                unread = found.string[found.end() : found.end() + 1].strip() == ""
+                return f"{self._quoted(self.column_name(value[:-1]))} = {self.visit.say('not read') * unread}"
             if value in (_OPTIONS.get(name) or ()) or value.isupper():
                 return self._quoted(self._choice(value))
             return f"{self._quoted(self.visit.say(f'option {name}'))} {value}".rstrip()

@@ -91,8 +91,42 @@ def test_a_payment_that_may_correct_an_earlier_one_is_pointed_out(sign_in, books
     assert "Line 2 would be added beside an earlier record" in words(preview)
 
 
+def test_a_column_that_may_record_payments_is_asked_about_and_earlier_answers_are_kept(sign_in):
+    me = sign_in()
+    preview = me.drop(
+        invoices="number,customer,Pay us by,amount,currency,Stage\nZ-1,Zeta,2026-08-31,5,USD,paid"
+    )
+    asking = settle(me, preview, column__due_date="=Pay us by")
+    assert "“Status” = Stage" in words(asking) and "“Amount paid” = (not read)" in words(asking)
+    assert 'name="0.column.status"' in asking.text and 'value="=Pay us by" selected' in asking.text
+    assert "Stage → Status" in words(
+        settle(me, preview, column__due_date="=Pay us by", column__status="=Stage")
+    )
+
+
+def test_invoices_dropped_with_a_statement_show_its_currency_as_on_the_command_line(sign_in):
+    statement = "date,payer,amount\n2026-09-25,ZETA,70"
+    preview = sign_in().drop(deposits=statement, invoices=f"{HEADER}Z-1,Zeta,2026-08-31,5,EUR")
+    assert "Bank statement Added 1 Changed 0 Unchanged 0 Control total EUR 70.00" in words(preview)
+
+
 def test_no_option_can_name_a_file_on_the_server(sign_in, tmp_path):
     me = sign_in()
     preview = me.drop(invoices=f"{HEADER}Z-1,Zeta,2026-08-31,5,USD")
     assert "Control total" in words(settle(me, preview, layout=str(tmp_path / "absent.toml")))
     assert settle(me, preview, year="later").status_code == settle(me, preview, kind="x").status_code == 422
+
+
+def test_each_sheet_of_a_workbook_is_imported_once(sign_in):
+    me, book, content = sign_in(), openpyxl.Workbook(), io.BytesIO()
+    book.active.title = "payments"
+    for row in (["invoice", "date", "amount"], ["Z-1", "2026-09-01", 30]):
+        book.active.append(row)
+    sheet = book.create_sheet("invoices")
+    for row in (HEADER.strip().split(","), ["Z-1", "Zeta", "2026-08-31", 100, "USD"]):
+        sheet.append(row)
+    book.save(content)
+    preview = me.post("/books", files=[("files", ("books.xlsx", content.getvalue()))])
+    assert words(preview).count("Added 1") == 2
+    me.post(link(preview, IMPORT))
+    assert "USD 70.00 Part paid" in words(me.get(me.review()))

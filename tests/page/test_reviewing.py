@@ -6,7 +6,7 @@ import time
 from importlib.resources import files
 
 import pytest
-from browsing import hidden, link, words
+from browsing import Forms, hidden, link, words
 from duegraph.language import page_words
 from duegraph.language.label_words import LABELS
 from duegraph.ledger.files.kinds import READABLE
@@ -15,6 +15,7 @@ from duegraph.storage.drafts import Drafts
 from duegraph.storage.evidence import evidence
 from mailroom import arrives
 from offices import office
+from serving import serving
 
 DEPOSITS = """
     date,payer,amount,currency
@@ -180,3 +181,16 @@ def test_settings_are_checked_saved_and_audited(sign_in, books):
     )
     assert set(books.audit()[0]["detail"]["changes"]) == {"bucket_edges", "fee_ceilings"}
     assert "経過期間の区切り: 15,45" in words(me.get("/audit"))
+
+
+def test_a_hosts_ledger_needs_no_import_and_its_outage_can_be_retried(tmp_path):
+    with serving(tmp_path, "--ledger", "serving:HeldLedger", "--today", "2026-09-30") as server:
+        me = Forms(server, server.key())
+        assert 'href="/books"' not in me.get("/").text and me.drop(invoices="x").status_code == 409
+        (tmp_path / "broken-acme").touch()
+        failed = me.settled(me.post("/runs"))
+        assert "Search the books Failed" in words(failed) and "hunter2" not in failed.text
+        (tmp_path / "broken-acme").unlink()
+        report = link(me.settled(me.post(link(failed, r"/runs/\w+/retry"))), r"/reports/\w+")
+        marked = me.settled(me.post(f"{invoice(me, report, 'A-1')}/mark", kind="disputed"))
+        assert "JPY 1,000 Disputed" in words(marked)
