@@ -67,7 +67,8 @@ class OtherJob:
 def language_of(text: str) -> Language | None:
     """The language that it asks for, else that of the sentence, whatever that of the names in it."""
     tokens = scan(text[:LONGEST])
-    return next((token.value for token in tokens if token.kind == "language"), _language(text, tokens))
+    asked: list[Language] = [token.value for token in tokens if token.kind == "language"]
+    return asked[0] if asked else _language(text, tokens)
 
 
 def read_request(

@@ -35,7 +35,7 @@ COLUMNS: dict[Kind, tuple[str, ...]] = {
 HELPERS: dict[Kind, tuple[str, ...]] = {
     "invoices": (
         *("line_amount", "tax_added", "payable", "settled", "document_status", "cancelled"),
-        *("note", "payment_date", "payment_amount"),
+        *("note", "payment_date", "payment_amount", "paid_before"),
     ),
     "payments": ("refund", "cancelled"),
     "credits": ("cancelled",),
@@ -49,7 +49,7 @@ _STAND_INS = {"amount": ("line_amount",), "date": ("year", "month", "day")}
 DATES = frozenset({"date", "issue_date", "due_date", "paid_date", "payment_date"})
 AMOUNTS = frozenset(
     {"amount", "tax", "carried_forward", "paid", "balance"}
-    | {"line_amount", "payable", "payment_amount", "withdrawal"}
+    | {"line_amount", "payable", "payment_amount", "paid_before", "withdrawal"}
 )
 CODES = frozenset({"number", "id", "customer_id", "invoice", "invoice_id"})
 FLAGS = frozenset({"disputed", "cancelled", "settled", "tax_added"})

@@ -31,9 +31,11 @@ class Lines:
         self.layout = layout
         self.above: dict[str, Any] = {}
         self.above_key = None
+        self.last_customer: str | None = None
         self.unnumbered: Counter[str] = Counter()
 
     def complete(self, frame: Frame, continued: Sequence[bool] | None) -> None:
+        self._follow_dittos(frame)
         if "line_amount" in frame.columns:
             frame.columns["amount"] = frame.columns.pop("line_amount")
             self._inherit(frame, continued)
@@ -47,6 +49,12 @@ class Lines:
         for at in frame.where("tax_added", True):
             if frame.cell("amount", at) is not None:
                 frame.columns["amount"][at] += frame.cell("tax", at) or 0
+
+    def _follow_dittos(self, frame: Frame) -> None:
+        names = frame.columns.get("customer", [])
+        for at in frame.where("customer", "同上", "〃"):
+            names[at] = names[at - 1] if at else self.last_customer
+        self.last_customer = names[-1] if names else self.last_customer
 
     def _inherit(self, frame: Frame, continued: Sequence[bool] | None) -> None:
         if self.layout.unnumbered:

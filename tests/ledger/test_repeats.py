@@ -90,3 +90,15 @@ def test_files_that_name_no_currency_take_that_of_the_invoices_beside_them(compa
 def test_an_invoices_currency_column_beats_the_option_for_its_payments_too(company):
     take(company, f"{PAID}\nA,2026-09-01,99", f"{HEAD},currency\nA,Acme,2026-08-31,100,USD")
     assert overdue(company) == {"A": 1}
+
+
+STATEMENTS = """請求書番号,得意先名,請求日,支払期限,前回請求額,入金額,繰越額,今回請求額
+A,青葉,2026/6/30,2026/7/31,0,0,0,100000
+B,同上,2026/7/31,2026/8/31,100000,30000,70000,120000
+C,〃,2026/8/31,2026/9/25,120000,100000,20000,60000"""
+
+
+@pytest.mark.parametrize("payments", [[], [f"{PAID}\nA,2026-07-31,30000\nB,2026-08-31,100000"]])
+def test_a_statement_of_account_pays_the_previous_invoice_once(company, payments):
+    take(company, STATEMENTS, *payments)
+    assert overdue(company) == {"B": 20_000, "C": 40_000}
