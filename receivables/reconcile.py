@@ -50,9 +50,10 @@ def reconcile(
     if not deposits:
         return Reconciliation([], {})
     payers = Payers(directory, memory.payers)
-    return _Statement(
-        deposits, receipts, payers, Proposals(debts, payers, memory, policy), policy
-    ).reconciled()
+    owing = {(debt.customer, debt.number) for debt in debts}
+    part_paid = {str(at) for at, row in enumerate(receipts) if (row.customer, row.number) in owing}
+    proposals = Proposals(debts, payers, memory, policy)
+    return _Statement(deposits, receipts, part_paid, payers, proposals, policy).reconciled()
 
 
 class _Statement:
@@ -60,6 +61,7 @@ class _Statement:
         self,
         deposits: list[Deposit],
         receipts: Sequence[Receipt],
+        part_paid: set[str],
         payers: Payers,
         proposals: Proposals,
         policy: Policy,
@@ -67,6 +69,7 @@ class _Statement:
         self._left = {deposit.key: deposit for deposit in deposits}
         self._first_day = deposits[0].date
         self._receipts = receipts
+        self._part_paid = part_paid
         self._payers = payers
         self._proposals = proposals
         self._policy = policy
@@ -215,7 +218,9 @@ class _Statement:
         customer, currency = account
         pool = Pool(items, currency, self._policy.fee_ceiling(currency), nearest=True)
         dated = self._receipts[int(items[0].key)].date is not None
-        recording = Recording(deposits, pool, partial(self._open_cost, customer), dated=dated)
+        recording = Recording(
+            deposits, pool, partial(self._open_cost, customer), dated=dated, part_paid=self._part_paid
+        )
         pairs = [(deposit, int(items[at].key)) for deposit, paid in recording.pairs() for at in paid]
         for deposit, index in pairs:
             self._left.pop(deposit.key, None)

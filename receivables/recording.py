@@ -3,7 +3,7 @@
 import heapq
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from itertools import groupby
 
 from .books import RECORDING_DAYS, Deposit
@@ -34,16 +34,24 @@ def receipt_item(index: int, receipt: Receipt) -> Item:
 class Recording:
     """Pairs deposits, given in order of date, with a pool's receipts.
 
-    `open_cost` says how well a deposit fits the customer's open invoices instead.
+    `open_cost` says how well a deposit fits the customer's open invoices instead. `part_paid` has the
+    keys of the receipts whose invoice is still open.
     """
 
     def __init__(
-        self, deposits: Sequence[Deposit], pool: Pool, open_cost: Callable[[Deposit], int], *, dated: bool
+        self,
+        deposits: Sequence[Deposit],
+        pool: Pool,
+        open_cost: Callable[[Deposit], int],
+        *,
+        dated: bool,
+        part_paid: Container[str] = (),
     ) -> None:
         self._left = {deposit.key: deposit for deposit in deposits}
         self._pool = pool
         self._open_cost = open_cost
         self._dated = dated
+        self._part_paid = part_paid
         self._pairs: list[tuple[Deposit, Sequence[int]]] = []
 
     def pairs(self) -> list[tuple[Deposit, Sequence[int]]]:
@@ -102,8 +110,11 @@ class Recording:
                 first, last = paying[0].date.toordinal(), paying[-1].date.toordinal()
                 total = sum(deposit.amount for deposit in paying)
                 fit = self._pool.find(total, last, limit, fees=len(paying), deep=False)
-                timely = fit and all(self._pool.allows(at, first, ()) for at in fit.items)
-                if fit and timely and not self._better_open(paying, fit.cost + len(paying)):
+                if not fit or not all(self._pool.allows(at, first, ()) for at in fit.items):
+                    continue
+                # Someone who pays in equal parts leaves a remainder that each of those parts fits too.
+                in_parts = len(fit.items) == 1 and self._pool.items[fit.items[0]].key in self._part_paid
+                if (in_parts and fit.cost <= PLAIN) or not self._better_open(paying, fit.cost + len(paying)):
                     self._pair(paying, fit.items)
 
     def _better_open(self, deposits: Sequence[Deposit], cost: int) -> bool:

@@ -186,3 +186,9 @@ def test_a_reversal_leaves_the_deposit_that_was_sent_again():
         for amount, on in ((55_000, "09-15"), (-55_000, "09-16"), (55_000, "09-17"))
     )
     assert outcome(AUGUST, *rows) == ({"Aug": "likely_paid"}, 55_000)
+
+
+def test_two_equal_parts_that_the_invoice_shows_as_paid_do_not_pay_the_third():
+    deposits = deposit(PAYER, 40_000, "08-10"), deposit(PAYER, 40_000, "09-10")
+    bill = invoice("A", 120_000, "07-31", "06-30", paid=80_000)
+    assert outcome(bill, *deposits) == ({"A": "part_paid"}, 0)
