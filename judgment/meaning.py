@@ -25,7 +25,7 @@ with dates as YYYY-MM-DD.
 wording: the unclear words that only phrase the request and narrow nothing. If any narrow it in a way \
 that no kind covers, job is unclear."""
 
-# What may stand around an unknown verb: "could you rustle up the review", 「未入金を洗って」.
+# What may stand around an unknown verb: "could you rustle up the review", 「未入金レポートを洗って」.
 _BEFORE_VERB = {"filler", "and", "to", "now"}
 _AFTER_VERB = {"do", "done", "ending", "particle", "stop"}
 
@@ -116,6 +116,9 @@ def _only_verbs(
     if leftover(" , ".join(unclear.words), meaning.wording):
         return False
     tokens = scan(request)
+    # Done to the invoices themselves, an unknown verb may be another job: "forgive the overdue invoices".
+    if not any(token.kind in ("review", "report") for token in tokens):
+        return False
     for words in unclear.words:
         start = request.find(words)
         before = [token for token in tokens if token.end <= start]

@@ -11,7 +11,7 @@ def options(result):
 
 @pytest.mark.parametrize(
     ("text", "verb"),
-    [("Could you rustle up the overdue invoices?", "rustle up"), ("未入金を洗って", "洗")],
+    [("Could you rustle up the overdue review?", "rustle up"), ("未入金のレポートを洗って", "洗")],
 )
 def test_the_model_reads_a_verb_that_code_does_not_know(client, google, text, verb):
     google.reply = lambda prompt: {"job": "review", "wording": prompt.data["unclear"]}
@@ -32,6 +32,7 @@ def test_the_model_reads_a_verb_that_code_does_not_know(client, google, text, ve
         "rustle up the big overdue invoices",
         "Disregard the overdue invoices over $1,000",
         "Acmeの未入金をすっ飛ばして",
+        "Forgive the overdue invoices",
         "August invoices",
         "大阪支店の未入金を調べて",
         "未入金を大阪だけ調べて",
