@@ -159,6 +159,13 @@ class Reader:
             return f"{expression} COLLATE BINARY"
         return self.text(f"left({expression}, 190)" if self.kind == "mariadb" else expression)
 
+    def spelling(self, expression: str) -> str:
+        """As `receivables.accounts.spelling`."""
+        folded = f"lower(replace({self.text(expression)}, ' ', ''))"
+        if self.kind == "mariadb":
+            return f"trim(LEADING '0' FROM trim(LEADING '#' FROM {folded}))"
+        return f"ltrim({folded}, '#0')"
+
     def greatest(self, one: str, other: str) -> str:
         return f"{'max' if self.is_sqlite else 'greatest'}({one}, {other})"
 

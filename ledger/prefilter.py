@@ -10,6 +10,7 @@ from itertools import batched
 from typing import Any
 
 from ..receivables.books import Invoice, Kind, Payment
+from ..receivables.retyped import spellings
 from ..storage.book_summary import Summary
 from .overview import Overview
 from .selects import Select
@@ -150,6 +151,8 @@ class Prefilter:
         shared = reader.rows(f"SELECT {self.key} FROM {invoices.source} GROUP BY 1 HAVING count(*) > 1")
         conditions += [reader.among(self.key, [key for (key,) in shared if key is not None])]
         conditions += [numbered(invoices, named)]
+        number = invoices["number" if "number" in invoices else "id"]
+        conditions += [reader.among(reader.spelling(number), spellings(named))]
         rows = reader.rows(f"""SELECT {invoices.columns}, {self.key} FROM {invoices.table} {joins}
             WHERE {invoices.filter} AND ({" OR ".join(conditions)})""")
         keys = {row[-1] for row in rows} - {None}

@@ -128,7 +128,7 @@ def _is_same_payment(one: Money, other: Money) -> bool:
 def _may_correct(one: Money, other: Money) -> bool:
     moved = one.amount == other.amount and abs(one.date - other.date) <= _NEAR
     mended = one.date == other.date and (one.amount < 0) == (other.amount < 0)
-    return _agree(one, other) and (moved or mended)
+    return (moved or mended) and _agree(one, other)
 
 
 def _alike(
@@ -163,8 +163,8 @@ def _pair(
     """Records the pairs, and takes them out of both lists."""
     found = list(_alike(new, old, look, fits))
     stage.sql.insert("pairs", ("seq", "pk"), [(one.key, other.key) for one, other in found])
-    for rows, taken in ((new, {one for one, _ in found}), (old, {other for _, other in found})):
-        rows[:] = [row for row in rows if row not in taken]
+    for rows, taken in ((new, {one.key for one, _ in found}), (old, {other.key for _, other in found})):
+        rows[:] = [row for row in rows if row.key not in taken]
     return found
 
 
@@ -174,19 +174,25 @@ def _pair_padded(stage: Stage) -> None:
     staged = f"{stage.name} AS s WHERE s.id IS NULL AND s.number BETWEEN '0' AND 'A' AND {UNPAIRED}"
     if not sql.exists(staged):
         return
-    look = f"s.customer, s.due_date, {stage.value('type')}, {stage.value('instalment')}"
-    new = {
-        (number.lstrip("0"), *rest): seq
-        for seq, number, *rest in sql.rows(f"SELECT s.seq, s.number, {look} FROM {staged}")
-    }
+    bare = f"SELECT ltrim(s.number, '0') FROM {staged}"
     # Both ways round, and each by the index of numbers.
-    bare = f"t.number IN (SELECT ltrim(s.number, '0') FROM {staged} AND s.number < '1')"
-    found: list[tuple[int, int, str]] = []
-    for which in ("t.number >= '0' AND t.number < '1'", f"t.number >= '1' AND {bare}"):
-        for pk, number, *rest in sql.rows(f"""SELECT pk, number, customer, due_date, type, instalment
-                FROM book_invoices AS t WHERE {stage.stored} AND {which} AND {UNCLAIMED} ORDER BY pk"""):
-            if seq := new.pop((number.lstrip("0"), *rest), None):
-                found.append((seq, pk, number))
+    ways = (
+        f"t.number >= '0' AND t.number < '1' AND ltrim(t.number, '0') IN ({bare})",
+        f"t.number IN ({bare} AND s.number < '1')",
+    )
+    stored = f"""SELECT pk, number, customer, due_date, type, instalment FROM book_invoices AS t
+        WHERE {stage.stored}"""
+    old = {
+        (number.lstrip("0"), *rest): (pk, number)
+        for which in ways
+        for pk, number, *rest in sql.rows(f"{stored} AND {which} AND {UNCLAIMED}")
+    }
+    look = f"s.customer, s.due_date, {stage.value('type')}, {stage.value('instalment')}"
+    found = [
+        (seq, *other)
+        for seq, number, *rest in (sql.rows(f"SELECT s.seq, s.number, {look} FROM {staged}") if old else ())
+        if (other := old.pop((number.lstrip("0"), *rest), None))
+    ]
     sql.insert("pairs", ("seq", "pk"), [(seq, pk) for seq, pk, _ in found])
     _keep(stage, "number", [(seq, number) for seq, _, number in found])
 

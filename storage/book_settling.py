@@ -6,6 +6,7 @@ This is only a filter: `receivables` does the accounting. Whatever is in doubt s
 import json
 from collections.abc import Sequence
 
+from ..receivables.retyped import spellings
 from .book_sql import Sql
 from .book_summary import ALL_INVOICES, Summary
 
@@ -89,6 +90,10 @@ def raise_doubts(sql: Sql, summary: Summary) -> None:
         _keep_open(sql, column, shared)
         for reference in ("invoice", "invoice_id"):
             _keep_open(sql, column, f"SELECT {reference} FROM {STANDING} AND loose")
+    named = sql.rows(f"SELECT DISTINCT invoice, invoice_id FROM {STANDING} AND loose")
+    if retyped := sorted(spellings(reference for row in named for reference in row if reference)):
+        spelt = "ltrim(lower(replace(number, ' ', '')), '#0')"
+        _keep_open(sql, spelt, f"SELECT * FROM {sql.listed('names')} AS names", retyped)
     if sql.exists(f"{_MINE} AND id IS NOT NULL") and sql.exists(f"{_MINE} AND id IS NULL"):
         both = f"SELECT number FROM {_MINE} AND id IS NULL INTERSECT SELECT id FROM {_MINE}"
         _keep_open(sql, "id", both)

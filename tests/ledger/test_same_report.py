@@ -97,3 +97,15 @@ def part_of(books, dice, *, first):
         if dice.random() < 0.15:
             row |= dice.choice([{"amount": 2200}, {"status": "paid"}, {"status": "void"}, {"status": "open"}])
     return part
+
+
+def test_a_settled_invoice_is_read_when_a_payment_names_it_in_another_spelling(company, host_url, tmp_path):
+    paid = {"customer": "x", "currency": "JPY", "amount": 100, "due_date": date(2026, 1, 31)}
+    books = {
+        "invoices": [{**paid, "number": "00A1", "paid_date": date(2026, 1, 31)}],
+        "payments": [{"invoice": "a1", "date": date(2026, 1, 31), "amount": 100}],
+    }
+    import_files(company, as_files(books), ReadOptions(), today=TODAY)
+    with in_host(host_url, tmp_path, acme=books) as mapping:
+        for source in (StoredLedger(company), mapping.source("acme")):
+            assert report_from(source).left_out == []
