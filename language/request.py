@@ -201,11 +201,19 @@ def _unread(row: Row) -> list[Token]:
     return [token for token in row if token.kind not in _PLAIN and token.kind not in FILTERS]
 
 
+def _is_one_word(text: str, end: int, start: int) -> bool:
+    """Only space lies between, or a kana or two that we took for a word of ours, as し in こしらえ."""
+    around = text[end - 1 : start + 1]
+    return not text[end:start].strip(" \u3000-") or (
+        len(around) <= 4 and all("ぁ" <= c < "を" for c in around)
+    )
+
+
 def _words(text: str, tokens: Iterable[Token]) -> tuple[str, ...]:
     """As typed, with neighbours run together."""
     spans: list[tuple[int, int]] = []
     for _, _, start, end in sorted(tokens, key=lambda token: token.start):
-        if spans and not text[spans[-1][1] : start].strip(" \u3000-"):
+        if spans and _is_one_word(text, spans[-1][1], start):
             start = spans.pop()[0]
         spans.append((start, end))
     return tuple(dict.fromkeys(text[start:end].strip() for start, end in spans))
