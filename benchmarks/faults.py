@@ -23,14 +23,14 @@ from duegraph.storage.steps import steps_of
 from sqlalchemy import select
 
 FAULTS = ("kill -9 a worker", "pause a worker", "restart PostgreSQL", "kill -9 a worker", "crash PostgreSQL")
-BURST, COMPANIES, TAKEOVER_SECONDS, PATIENCE_SECONDS = 100, 10, 15, 180
+BURST, COMPANIES, TAKEOVER_SECONDS, PATIENCE_SECONDS = 100, 10, 15, 60
 
 
 def until(look):
     deadline = time.monotonic() + PATIENCE_SECONDS
     while not (found := look()):
         if time.monotonic() > deadline:
-            sys.exit(f"Nothing happened for {PATIENCE_SECONDS} s.")
+            raise TimeoutError(f"Nothing happened for {PATIENCE_SECONDS} s.")
         time.sleep(0.05)
     return found
 
@@ -57,6 +57,10 @@ class Trial:
 
         return company, until(attempt), total
 
+    def signal_workers(self, number):
+        for worker in self.workers:
+            worker.send_signal(number)
+
     def tokens(self, *statuses):
         with self.operator.company.database.read() as connection:
             query = select(runs.c.id, runs.c.token).where(runs.c.status.in_(statuses))
@@ -64,7 +68,7 @@ class Trial:
 
     def strike(self, fault):
         """Seconds until each interrupted run had a new owner: from the blow, or from PostgreSQL's return."""
-        until(lambda: len(self.tokens("running")) >= 4)
+        until(lambda: len(self.tokens("running")) >= 9)  # more than one worker can hold
         victim = self.workers[0]
         if "PostgreSQL" in fault:
             self.servers.control("restart", "-m", "fast" if "restart" in fault else "immediate")
@@ -115,8 +119,13 @@ def main():
     with cluster() as servers, ThreadPoolExecutor(8) as callers:
         trial, accepted, rounds = Trial(servers), [], []
         for burst, fault in zip(batched(range(count), BURST, strict=False), cycle(FAULTS)):
-            posts = callers.map(trial.post, burst)
+            # The idle workers are held while half a burst is posted, so that the blow finds them busy.
+            trial.signal_workers(signal.SIGSTOP)
+            accepted += callers.map(trial.post, burst[::2])
+            trial.signal_workers(signal.SIGCONT)
+            posts = callers.map(trial.post, burst[1::2])
             rounds.append((fault, trial.strike(fault)))
+            print(fault, *(f"{delay:.1f}" for delay in rounds[-1][1]), file=sys.stderr)
             accepted += posts
             until(lambda: not trial.tokens(*ACTIVE))
         wrong = trial.check(accepted)

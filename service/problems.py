@@ -1,5 +1,6 @@
 """The service's own refusals, and the HTTP status of every error."""
 
+from dataclasses import replace
 from typing import TypedDict
 
 from sqlalchemy.exc import TimeoutError as PoolTimeoutError
@@ -13,7 +14,9 @@ from ..errors import (
     LimitError,
     NotFoundError,
 )
+from ..language.value_words import pick
 from ..storage.database import is_disconnection
+from ..storage.runs import Run
 from ..storage.tables import storable
 from .telemetry import log
 
@@ -68,8 +71,26 @@ def problem_of(error: DuegraphError, language: str) -> Problem:
     return {"error": storable(error.say(language)), "code": code}
 
 
+def as_told(run: Run) -> Run:
+    """For a company's eyes. A failure's own words are the operator's: they may name a host or a password."""
+    if run.error is None or run.status == "refused":
+        return run
+    words = (
+        f"The run failed ({run.cause}). Retry it, or give its id to the operator.",
+        f"実行に失敗しました（{run.cause}）。再試行するか、実行IDを管理者に伝えてください。",
+    )
+    told = pick(words, run.language or run.asked.get("language") or "en")
+    return replace(run, error=told if run.status == "failed" else None)
+
+
 def explainable(error: Exception) -> DuegraphError:
-    """What a caller may be told. An unforeseen error's own words could hold anything."""
+    """What a caller may be told. A ledger's words, or an unforeseen error's, could hold anything."""
+    if isinstance(error, LedgerError):
+        log.warning("ledger failed", exc_info=error)
+        return LedgerError(
+            "The books could not be read. Try again, or ask the operator to run `duegraph check-ledger`.",
+            "帳簿を読み取れませんでした。やり直すか、管理者に連絡してください。",
+        )
     if isinstance(error, DuegraphError):
         return error
     if is_disconnection(error) or isinstance(error, PoolTimeoutError):

@@ -23,7 +23,7 @@ from ..storage.runs import ACTIVE, Run, Runs
 from .api.common import Id, Words, page
 from .core import Service
 from .identity import Caller
-from .problems import explainable
+from .problems import as_told, explainable
 from .search import Found, search
 
 _ROWS = 20
@@ -158,7 +158,7 @@ class Tools:
         run = await self._service.watch.settled(
             caller.company, await run_in_threadpool(act, caller), _WAIT_SECONDS
         )
-        result = await run_in_threadpool(lambda: result_of(caller.company, run).to_dict(limit=_ROWS))
+        result = await run_in_threadpool(lambda: result_of(caller.company, as_told(run)).to_dict(limit=_ROWS))
         if run.status in ACTIVE:
             note = "Not finished yet. Call get_run."
         elif run.status == "needs_input":

@@ -57,7 +57,9 @@ class Schedules:
     company: Company
 
     def add(self, cron: str, asked: dict[str, Any], user: str) -> Schedule:
-        schedule = Schedule(new_id("sch"), self.company.id, cron, asked, user, now(), now(), None, 0)
+        schedule = Schedule(
+            new_id("sch"), self.company.id, cron, asked, user, moment := now(), moment, None, 0
+        )
         with self.company.database.write() as connection:
             self.company.lock(connection)
             if (

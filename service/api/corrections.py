@@ -4,7 +4,8 @@ from typing import Literal
 
 from pydantic import Field
 
-from ...graph.corrections import MatchRow, PayerRow
+from ...graph.corrections import PayerRow
+from ...graph.matches import MatchRow
 from ...receivables.scope import Day
 from ...storage.corrections import Correction
 from .common import ROWS, Body, Items, Offset, Preparer, Rows, Viewer, Window, Words, router, window

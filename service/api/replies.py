@@ -10,6 +10,7 @@ from ...graph.result import ResultShape, result_of
 from ...storage.runs import ACTIVE, Run
 from ..core import Service
 from ..identity import Caller
+from ..problems import as_told
 from .common import ROWS, Offset, Rows
 
 WAIT = 10
@@ -37,7 +38,7 @@ class _Reply:
             self.response.status_code = 202
             self.response.headers["Location"] = f"/v1/runs/{run.id}"
         return await run_in_threadpool(
-            lambda: result_of(caller.company, run).to_dict(offset=self.offset, limit=self.limit)
+            lambda: result_of(caller.company, as_told(run)).to_dict(offset=self.offset, limit=self.limit)
         )
 
 

@@ -11,13 +11,14 @@ from starlette.concurrency import run_in_threadpool
 
 from ...checkpoints.history import StepRow
 from ...errors import DuegraphError
-from ...graph.result import ResultShape, RunRow
+from ...graph.result import ResultShape, RunRow, run_row
 from ...nodes.order import Order
 from ...receivables.policy import Language
 from ...receivables.scope import Scope
 from ...storage.runs import Run, Runs, Status
 from ..gate import credential_in
 from ..identity import Caller
+from ..problems import as_told
 from .common import Before, Body, Core, Items, Limit, Page, Preparer, Viewer, page, router
 from .replies import QUEUED, WAIT, Key, Reply, Wait
 
@@ -66,8 +67,8 @@ def list_runs(
     caller: Viewer, status: Status | None = None, limit: Limit = 50, before: Before = None
 ) -> Page[RunRow]:
     """Newest first."""
-    rows = caller.client.runs(limit=limit + 1, before=before, status=status)
-    return page(rows, limit, lambda row: row["run_id"])
+    found = Runs(caller.company).list(limit=limit + 1, before=before, status=status)
+    return page([run_row(as_told(run)) for run in found], limit, lambda row: row["run_id"])
 
 
 @routes.get("/runs/{run_id}")
@@ -93,11 +94,11 @@ async def watch_run(
 
 @routes.get("/runs/{run_id}/history")
 def get_history(caller: Viewer, run_id: str) -> Items[StepRow]:
-    """Each attempt at each step, and why it branched. Tracebacks, the operator's, are left empty."""
+    """Each attempt at each step, and why it branched. Of an error, only its kind is told."""
     rows = caller.client.history(run_id)
     for row in rows:
         if row["error"]:
-            row["error"]["traceback"] = ""
+            row["error"]["message"] = row["error"]["traceback"] = ""
     return {"items": list(rows)}
 
 

@@ -3,12 +3,14 @@ from decimal import Decimal
 from types import SimpleNamespace
 
 import pytest
+from duegraph.ledger.batch import Upload
 from duegraph.service import limits
 from duegraph.service.core import Service
 from duegraph.service.identity import Caller
 from duegraph.service.problems import BusyError
 from duegraph.storage.company import Company
 from duegraph.storage.limits import CompanyLimits, default_limits
+from google_stand_in import MODEL, GoogleStandIn
 
 
 def limit(company, **changes):
@@ -86,3 +88,18 @@ def test_an_override_beats_the_environment_until_it_is_emptied(company, monkeypa
     assert limits.Limiter().allowance(company) == 2
     limit(company, monthly_model_usd="")
     assert limits.Limiter().allowance(company) == Decimal("7.50")
+
+
+def test_a_company_that_has_spent_its_month_is_reviewed_by_rules_and_told_so(monkeypatch):
+    invoices = b"number,customer,due_date,amount,currency\nA-1,Aoba,2026-08-31,1000,JPY\n"
+    notes = b"invoice,date,text\nA-1,2026-09-10,They say the goods arrived broken\n"
+    monkeypatch.setenv("DUEGRAPH_MONTHLY_MODEL_USD", "0")
+    with GoogleStandIn() as google:
+        for name, value in google.environment.items():
+            monkeypatch.setenv(name, value)
+        with closing(Service(model=MODEL, today="2026-09-30")) as service:
+            service.client.import_files(Upload("invoices.csv", invoices), Upload("notes.csv", notes))
+            result = service.client.run()
+            assert (result.status, result.usage["model_calls"]) == ("saved", 0)
+            assert result.report["invoices"][0]["finding"] == "needs_review"
+            assert "unjudged_budget" in [notice["kind"] for notice in result.report["coverage"]["notices"]]

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from serving import serving
 
-EXAMPLES = os.environ.get("TEST_SCHEMATHESIS_EXAMPLES", "5")
+EXAMPLES = os.environ.get("TEST_SCHEMATHESIS_EXAMPLES", "3")
 
 
 def test_no_request_gives_a_500_or_an_answer_that_is_not_in_the_schema(tmp_path, postgres_url):

@@ -96,8 +96,11 @@ def test_one_server_through_a_backlog_a_kill_a_failure_and_a_drain(tmp_path):
         assert len(busy.get("/v1/reports").json()["items"]) == 1
 
         (tmp_path / "broken-quiet").touch()
-        assert outcome(quiet, failed := start(quiet)) == ("failed", None)
-        assert quiet.get(f"/v1/runs/{failed}/history").json()["items"][0]["error"]["traceback"] == ""
+        failed = start(quiet)
+        assert outcome(quiet, failed) == ("failed", None)
+        for path in ("runs", f"runs/{failed}", f"runs/{failed}/history", "invoices"):
+            told = quiet.get(f"/v1/{path}").text
+            assert "hunter2" not in told and ("LedgerError" in told or "ledger_failed" in told)
         (tmp_path / "broken-quiet").unlink()
         assert quiet.post(f"/v1/runs/{failed}/retry?wait=60").json()["status"] == "saved"
         assert "hunter2" not in server.log_path.read_text()
