@@ -43,14 +43,9 @@ def test_every_case_succeeds_with_a_model_that_never_errs():
 
 
 def test_a_hostile_model_spoils_cases_but_saves_no_wrong_draft():
-    figures = results([case for case in FOR_A_MODEL if case not in named("unknown verb")], "stand-in:hostile")
+    figures = results(FOR_A_MODEL, "stand-in:hostile")
     assert having(figures, "wrong_draft") == {}
     assert having(figures, "failure")
-
-
-@pytest.mark.xfail(strict=True, reason="code takes a model's word that an unknown verb is mere wording")
-def test_a_hostile_model_cannot_turn_another_job_into_a_review():
-    assert having(results(named("unknown verb"), "stand-in:hostile"), "wrong_draft") == {}
 
 
 def test_without_verify_bugs_and_unread_details_are_saved():
