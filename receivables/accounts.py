@@ -12,7 +12,7 @@ from ..errors import InputError
 from .books import Invoice, Payment, Row
 from .customers import Directory, name_key
 
-_SEPARATORS = re.compile(r"\s*[,;、，；・&+]\s*|\s+/\s+|\s+and\s+|(?<=\d)[\s/]+(?=[^\W\d])")
+SEPARATORS = re.compile(r"\s*[,;、，；・&+]\s*|\s+/\s+|\s+and\s+|(?<=\d)[\s/]+(?=[^\W\d])")
 
 
 class Entry(Row):
@@ -175,7 +175,7 @@ class _Index:
 
     def listed(self, numbers: str, customer: str) -> Account | None:
         """The first invoice in a cell that names several."""
-        found = (self.retyped(number, customer) for number in _SEPARATORS.split(numbers) if number)
+        found = (self.retyped(number, customer) for number in SEPARATORS.split(numbers) if number)
         return next((accounts[0] for accounts in found if len(accounts) == 1), None)
 
     @cached_property

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
-from .accounts import _SEPARATORS, spelling  # pyright: ignore[reportPrivateUsage]
+from .accounts import SEPARATORS, spelling  # pyright: ignore[reportPrivateUsage]
 
 
 def spellings(references: Iterable[str]) -> set[str]:
     """Of every invoice that payments with these references may be for, so that a store reads them all."""
-    return {spelling(number) for each in references for number in (each, *_SEPARATORS.split(each)) if number}
+    return {spelling(number) for each in references for number in (each, *SEPARATORS.split(each)) if number}
