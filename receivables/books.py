@@ -39,6 +39,7 @@ class Invoice(Row):
     # None for books that are read live.
     seen_on: dt.date | None = None
     disputed: bool = False
+    paid_before: int | None = None  # on a statement of account: what was paid on the previous invoice
 
     @property
     def key(self) -> str:
@@ -108,7 +109,7 @@ class Books(Struct):
     `invoices` holds, with all their instalments:
     - every invoice or credit whose balance may be other than zero on `query.since` or later,
       whatever its issue date. In doubt (overpaid, refunded, a shared number) it is included;
-    - every invoice of a customer who has a carried-forward amount;
+    - every invoice of a customer who has a carried-forward or `paid_before` amount;
     - any draft, void, quote or bill that a payment refers to;
     - if `query.undated`, every invoice that is settled on no known day.
     `payments` holds all those of these invoices, and all that refer to no invoice in the books.

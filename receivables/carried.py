@@ -4,12 +4,16 @@ import datetime as dt
 from collections import defaultdict, deque
 from dataclasses import dataclass
 from heapq import heappop, heappush
+from itertools import pairwise
+
+from msgspec import structs
 
 from .accounts import Account, Entry
 from .balances import Balances, Open
 
 # An invoice is often printed before a payment that crosses it in the post has been posted.
 _CROSSING = dt.timedelta(days=31)
+_MONTH_AND_A_HALF = dt.timedelta(days=45)
 
 
 @dataclass
@@ -18,6 +22,23 @@ class Chain:
 
     accounts: list[Account]
     missing: list[int]  # per account, the carried amount whose original is not in the books
+
+
+def credit_previous(accounts: list[Account]) -> None:
+    """On a statement of account (繰越請求), a row's payment was made on that customer's previous invoice."""
+    stating = {_owner(account) for account in accounts if account.parts[0].paid_before}
+    groups: dict[tuple[str, str], list[Account]] = defaultdict(list)
+    for account in accounts if stating else ():
+        if _owner(account) in stating and not account.credit:
+            groups[_owner(account)].append(account)
+    for group in groups.values():
+        for earlier, later in pairwise(sorted(group, key=_age)):
+            row, paid = earlier.invoice, later.invoice.paid_before or 0
+            if _age(later)[0] - _age(earlier)[0] > _MONTH_AND_A_HALF:  # the true previous one may be missing
+                paid = min(paid, earlier.amount)
+            if paid > (row.paid or 0):
+                seen_on = later.invoice.issue_date or later.invoice.seen_on
+                earlier.parts = (structs.replace(row, paid=paid, seen_on=seen_on), *earlier.parts[1:])
 
 
 def split_chains(accounts: list[Account]) -> tuple[list[Account], list[Chain]]:

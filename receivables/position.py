@@ -10,7 +10,7 @@ from msgspec import Struct, structs
 from .accounts import Account, Entry, Loose, open_accounts, post_payments, post_stated
 from .balances import Balances, Open
 from .books import Books, Customer, Payment, Query
-from .carried import Chain, add_chain, split_chains
+from .carried import Chain, add_chain, credit_previous, split_chains
 from .cash import Debt, Fund, Receipt
 from .confirmed import following, post_confirmations, used_funds, without_confirmed
 from .customers import Directory
@@ -37,6 +37,7 @@ class Position:
         self.accounts, others = open_accounts(self.books.invoices, self.directory)
         self.memory = following(reading.memory, self.accounts)
         loose = post_payments(self.books.payments, self.accounts, others, self.directory)
+        credit_previous(self.accounts)
         post_stated(self.accounts, today)
         self._banked = standing(self.books.deposits) if self.books.deposits else []
         taken_back = {row.key for row in self.books.deposits} - {row.key for row in self._banked}

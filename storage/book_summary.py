@@ -65,9 +65,8 @@ def load(sql: Sql) -> Summary:
 def refresh(sql: Sql) -> Summary:
     mine, day = "WHERE company = :company", "coalesce(issue_date, due_date)"
     listed = sql.rows(f"SELECT name, id, kana, email FROM book_customers {mine}")
-    named = sql.rows(
-        f"SELECT DISTINCT customer, customer_id, currency, carried_forward <> 0 FROM {ALL_INVOICES}"
-    )
+    carries = "carried_forward <> 0 OR coalesce(paid_before, 0) > 0"
+    named = sql.rows(f"SELECT DISTINCT customer, customer_id, currency, {carries} FROM {ALL_INVOICES}")
     [(*issued, dated)] = sql.rows(f"SELECT min({day}), max({day}), count(paid_date) FROM {ALL_INVOICES}")
     [paid] = sql.rows(f"SELECT min(date), max(date) FROM book_payments {mine} AND status = 'paid'")
     [deposited] = sql.rows(f"SELECT min(date), max(date) FROM book_deposits {mine}")

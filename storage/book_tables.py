@@ -54,6 +54,7 @@ invoices = _records(
     Column("paid_date", Date),
     Column("seen_on", Date, nullable=False),
     Column("disputed", Boolean, nullable=False),
+    Column("paid_before", BigInteger),
     # Worked out by `book_settling`. NULL only inside an import, between a change and its settling.
     Column("settled_on", Date),
     Column("undated", Boolean),

@@ -116,6 +116,6 @@ class Frame:
     def batch(self) -> Batch:
         kind = self.source.kind
         plain: dict[str, Sequence[Any]] = {
-            name: cells for name, cells in self.columns.items() if name in COLUMNS[kind]
+            name: cells for name, cells in self.columns.items() if name in (*COLUMNS[kind], "paid_before")
         }
         return Batch(kind, plain, self.lines, self.done)

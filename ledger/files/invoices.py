@@ -1,8 +1,7 @@
 """One record for each invoice, however many rows a file gives it."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import pairwise, repeat
+from itertools import repeat
 from typing import Any
 
 from ...errors import InputError
@@ -31,24 +30,6 @@ def invoice_batches(frames: Iterable[Frame], summed: bool) -> Iterator[Batch]:
     for frame in sums.frames:
         _type_credits(frame)
         yield frame.batch()
-
-
-def credit_previous(frames: list[Frame]) -> list[Frame]:
-    """On a statement of account (繰越請求), a row's payment was made on that customer's previous invoice."""
-    accounts: dict[Any, dict[Any, list[tuple[Frame, int]]]] = defaultdict(lambda: defaultdict(list))
-    for frame in frames:
-        for at in range(len(frame)):
-            day = frame.cell("issue_date", at) or frame.cell("due_date", at)
-            if day and frame.cell("status", at) not in ("draft", "void"):
-                whose = frame.cell("customer_id", at) or frame.cell("customer", at)
-                accounts[whose, frame.cell("currency", at)][day, key_of(frame, at)].append((frame, at))
-    for invoices in accounts.values():
-        for earlier, later in pairwise(sorted(invoices)):
-            frame, at = invoices[later][0]
-            if (paid := frame.cell("paid_before", at)) and paid > 0:
-                for frame, at in invoices[earlier]:
-                    frame.columns.setdefault("paid", frame.column("paid"))[at] = paid
-    return frames
 
 
 def _apply_payable(frame: Frame) -> None:

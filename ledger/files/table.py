@@ -1,7 +1,7 @@
 """The steps from a table's rows to its batches."""
 
 import re
-from collections.abc import Callable, Container, Iterable, Iterator
+from collections.abc import Callable, Container, Iterator
 from typing import Any
 
 from ..batch import Batch, Habits, ReadOptions, Table
@@ -14,7 +14,7 @@ from .deposits import join_date, keep_deposits
 from .frame import Frame, Source
 from .grid import Chunk, Grid, is_blank
 from .header import Reading
-from .invoices import credit_previous, invoice_batches
+from .invoices import invoice_batches
 from .kinds import AMOUNTS, DATES
 from .lines import Lines, fold_status
 from .sift import Sifter, refuse_cut_off, squared
@@ -80,11 +80,8 @@ class TableReader:
         )
 
     def _batches(self) -> Iterator[Batch]:
-        frames: Iterable[Frame]
         frames = map(self._frame, map(self._without_skipped, self.grid.below(self.reading.header.line)))
         if self.source.kind == "invoices":
-            if "paid_before" in self.source.positions:
-                frames = credit_previous(list(frames))
             return invoice_batches(frames, summed="line_amount" in self.source.positions)
         return map(Frame.batch, frames)
 

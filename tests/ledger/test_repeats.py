@@ -102,3 +102,10 @@ C,〃,2026/8/31,2026/9/25,120000,100000,20000,60000"""
 def test_a_statement_of_account_pays_the_previous_invoice_once(company, payments):
     take(company, STATEMENTS, *payments)
     assert overdue(company) == {"B": 20_000, "C": 40_000}
+
+
+def test_a_statement_of_account_pays_the_invoice_in_last_months_file(company):
+    header, *rows = STATEMENTS.replace("同上", "青葉").replace("〃", "青葉").splitlines()
+    for row in rows:
+        take(company, f"{header}\n{row}")
+    assert overdue(company) == {"B": 20_000, "C": 40_000}

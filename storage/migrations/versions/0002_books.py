@@ -50,7 +50,7 @@ def upgrade() -> None:
         *_required(sa.Boolean, "disputed"),
         *_optional(sa.String, "customer_id"),
         *_optional(sa.Date, "due_date", "issue_date", "paid_date", "settled_on"),
-        *_optional(sa.BigInteger, "tax", "paid", "balance"),
+        *_optional(sa.BigInteger, "tax", "paid", "balance", "paid_before"),
         *_optional(sa.Boolean, "undated"),
     )
     _index("book_invoices", "by_number", "number")
