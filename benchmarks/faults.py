@@ -107,7 +107,7 @@ class Trial:
             wrong["saved twice"] += drafts[id] > 1 or len(saves) > 1
             wrong["wrong total"] += bool(result.report) and result.report["totals"][0]["overdue"] != total
             if result.status != "saved":
-                print(id, result.status, result.error, file=sys.stderr)
+                print(id, result.status, (result.error or "")[:100].partition("\n")[0], file=sys.stderr)
         wrong["saved twice"] += len(drafts.keys() - {id for _, id, _ in accepted})
         return wrong
 

@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable
 from functools import partial
 
-from ..storage.backlog import Unowned, company_of, unowned_by_company
+from ..storage.backlog import Unowned, company_of, evict_silent, unowned_by_company
 from ..storage.runs import Run
 from ..storage.webhooks import Deliveries
 from .core import Service
@@ -71,7 +71,9 @@ class Worker:
         Runs of the command line and Python are left to them: their files, model and graph are not ours.
         """
         unowned = unowned_by_company(self._service.database, SERVICE_USERS, _EACH)
-        waiting = self.jobs.waiting([run.id for run in unowned])
+        ids = [run.id for run in unowned]
+        evict_silent(self._service.database, ids, self._service.client.engine.lease)
+        waiting = self.jobs.waiting(ids)
         jobless = {run for run in unowned if run.id not in waiting}
         # For an instant, any run is between its job and its claim. Two sightings tell those apart.
         lost, self._suspects = jobless & self._suspects, jobless - self._suspects

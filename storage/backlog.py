@@ -1,13 +1,22 @@
 """What the service needs to know about unfinished runs."""
 
 from collections.abc import Sequence
+from datetime import timedelta
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Select, func, or_, select
+from sqlalchemy import ColumnElement, Select, func, or_, select, text
 
 from .company import Company
 from .database import Database
 from .runs import ACTIVE, claimable, runs
+
+# A row's `xmax` is the transaction that has it locked.
+_EVICT = text("""
+    SELECT pg_terminate_backend(session.pid)
+    FROM runs JOIN pg_stat_activity AS session ON session.backend_xid = runs.xmax
+    WHERE runs.status = 'running' AND runs.id = ANY(:ids)
+      AND session.wait_event_type = 'Client' AND session.state_change < now() - :silence
+""")
 
 
 class Unowned(NamedTuple):
@@ -31,6 +40,16 @@ def unowned_by_company(database: Database, users: Sequence[str], each: int) -> l
     query = first_of_each(query, each, runs.c.status.desc(), runs.c.updated_at)
     with database.read() as connection:
         return [Unowned(*row) for row in connection.execute(query)]
+
+
+def evict_silent(database: Database, run_ids: Sequence[str], silence: timedelta) -> None:
+    """Ends the sessions that hold these runs' rows locked while their worker says nothing.
+
+    PostgreSQL's own idle timeout misses a worker that was paused in the middle of a batch of statements.
+    """
+    if run_ids and not database.is_sqlite:
+        with database.alone() as connection:
+            connection.execute(_EVICT, {"ids": list(run_ids), "silence": silence})
 
 
 def first_of_each(query: Select[*tuple[Any, ...]], each: int, *order: ColumnElement[Any]) -> Select[Any]:

@@ -1,5 +1,6 @@
 """Answering with a run's result, after waiting a little for it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Annotated, Any
 
@@ -7,6 +8,7 @@ from fastapi import Depends, Header, Query, Request, Response
 from starlette.concurrency import run_in_threadpool
 
 from ...graph.result import ResultShape, result_of
+from ...nodes.order import Order
 from ...storage.runs import ACTIVE, Run
 from ..core import Service
 from ..identity import Caller
@@ -29,6 +31,14 @@ class _Reply:
     response: Response
     offset: int
     limit: int
+
+    async def started(
+        self, caller: Caller, order: Callable[[], Order], key: str | None, wait: float
+    ) -> ResultShape:
+        service: Service = self.request.app.state.service
+        return await self.shape(
+            caller, await run_in_threadpool(lambda: service.start(caller, order(), key)), wait
+        )
 
     async def shape(self, caller: Caller, run: Run, wait: float) -> ResultShape:
         service: Service = self.request.app.state.service

@@ -3,13 +3,12 @@
 from typing import Literal
 
 from fastapi import Response
-from starlette.concurrency import run_in_threadpool
 
 from ...graph.result import ReportRow, ResultShape
 from ...receivables.policy import Language
 from ...reports.formats import FORMATS, render
 from ...reports.shape_types import ReportShape
-from .common import ROWS, Before, Core, Limit, Offset, Page, Preparer, Rows, Viewer, page, router
+from .common import ROWS, Before, Limit, Offset, Page, Preparer, Rows, Viewer, page, router
 from .replies import QUEUED, WAIT, Key, Reply, Wait
 
 routes = router("reports")
@@ -52,26 +51,23 @@ def download_report(
 
 @routes.post("/reports/{report_id}/revisions", responses=QUEUED)
 async def revise_report(
-    caller: Preparer, service: Core, report_id: str, reply: Reply, key: Key = None, wait: Wait = WAIT
+    caller: Preparer, report_id: str, reply: Reply, key: Key = None, wait: Wait = WAIT
 ) -> ResultShape:
     """The same review again, on today's books and corrections. Any difference is a new revision."""
-    run = await run_in_threadpool(lambda: service.start(caller, caller.client.revision_order(report_id), key))
-    return await reply.shape(caller, run, wait)
+    return await reply.started(caller, lambda: caller.client.revision_order(report_id), key, wait)
 
 
 @routes.post("/reports/{report_id}/reminders", responses=QUEUED)
 async def prepare_reminders(
-    caller: Preparer, service: Core, report_id: str, reply: Reply, key: Key = None, wait: Wait = WAIT
+    caller: Preparer, report_id: str, reply: Reply, key: Key = None, wait: Wait = WAIT
 ) -> ResultShape:
     """The review again, going on to reminders. The run then waits for approval."""
-    run = await run_in_threadpool(lambda: service.start(caller, caller.client.reminder_order(report_id), key))
-    return await reply.shape(caller, run, wait)
+    return await reply.started(caller, lambda: caller.client.reminder_order(report_id), key, wait)
 
 
 @routes.post("/reports/{report_id}/deletion", responses=QUEUED)
 async def ask_to_delete_report(
-    caller: Preparer, service: Core, report_id: str, reply: Reply, key: Key = None, wait: Wait = WAIT
+    caller: Preparer, report_id: str, reply: Reply, key: Key = None, wait: Wait = WAIT
 ) -> ResultShape:
     """The run waits for approval, and then deletes the draft."""
-    run = await run_in_threadpool(lambda: service.start(caller, caller.client.deletion_order(report_id), key))
-    return await reply.shape(caller, run, wait)
+    return await reply.started(caller, lambda: caller.client.deletion_order(report_id), key, wait)

@@ -52,14 +52,12 @@ Found = Annotated[Run, Depends(_run)]
 @routes.post("/runs", responses=QUEUED)
 async def start_run(
     caller: Preparer,
-    service: Core,
     reply: Reply,
     asked: Asked | None = None,
     key: Key = None,
     wait: Wait = WAIT,
 ) -> ResultShape:
-    run = await run_in_threadpool(lambda: service.start(caller, (asked or Asked()).order(caller), key))
-    return await reply.shape(caller, run, wait)
+    return await reply.started(caller, lambda: (asked or Asked()).order(caller), key, wait)
 
 
 @routes.get("/runs")

@@ -5,13 +5,17 @@ import sqlite3
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
+from datetime import timedelta
 
 import pytest
 from duegraph import Client
-from duegraph.storage.backlog import unowned_by_company
+from duegraph.storage.backlog import evict_silent, unowned_by_company
 from duegraph.storage.company import Company
+from duegraph.storage.database import Database
+from duegraph.storage.owner import Owner
 from duegraph.storage.runs import Runs
 from serving import eventually, running, serving
+from sqlalchemy.exc import DBAPIError
 
 HELD = ("--ledger", "serving:HeldLedger", "--today", "2026-09-30")
 QUICK = {"DUEGRAPH_LEASE_SECONDS": "1", "DUEGRAPH_WORKER_SLOTS": "4"}
@@ -128,10 +132,25 @@ def test_the_sweep_sees_every_company_and_leaves_local_runs_alone(company, any_d
     assert {other.id, asked.run_id} <= {run.id for run in found}
 
 
+def test_a_worker_paused_in_the_middle_of_a_batch_loses_its_lock(postgres_url):
+    with closing(Database(postgres_url)) as database:
+        runs = Runs(company := Company(database, "acme"))
+        run = runs.claim(runs.start({}, "", None, "key:k").id, timedelta(0))
+        with pytest.raises(DBAPIError), Owner(company, run, timedelta(0)).write() as paused:
+            # A statement with no end of batch after it: PostgreSQL counts the session as active, not idle.
+            driver = paused.connection.driver_connection.pgconn
+            driver.enter_pipeline_mode()
+            driver.send_query_params(b"SELECT 1", None)
+            driver.send_flush_request()
+            driver.flush()
+            with ThreadPoolExecutor(1) as other:
+                taken = other.submit(runs.claim, run.id, timedelta(seconds=5))
+                eventually(lambda: evict_silent(database, [run.id], timedelta(0)) or taken.done())
+        assert taken.result().token == run.token + 1
+
+
 @pytest.mark.filterwarnings("ignore")
 def test_job_tables_hold_no_company_and_are_emptied(company):
-    from datetime import timedelta
-
     from dbos import DBOS
     from duegraph.service.jobs import Jobs
 
