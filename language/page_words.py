@@ -299,6 +299,7 @@ COLUMNS: dict[str, Pair] = {
     "tax": ("Tax", "消費税"),
     "carried_forward": ("Carried forward", "繰越額"),
     "paid": ("Amount paid", "入金額"),
+    "paid_before": ("Paid on the previous invoice", "前回請求への入金額"),
     "paid_date": ("Date paid", "入金日"),
     "balance": ("Balance", "残高"),
     "disputed": ("Disputed", "異議の有無"),

@@ -10,6 +10,7 @@ from ...storage.book_sql import reading
 from ...storage.drafts import Draft, Drafts
 from ...storage.runs import ACTIVE, WAITING, Run, Runs
 from ...storage.steps import Step, steps_of
+from ..problems import as_told
 from .approval import approval_of
 from .paging import newest
 from .rendering import render
@@ -54,7 +55,7 @@ def ask(visit: Visit) -> Response:
 @screens.get("/runs/{run_id}")
 def show(visit: Visit, run_id: str) -> Response:
     """With `then`, the run was only a means to a new revision, and that part of it is shown instead."""
-    run = visit.service.pick_up(Runs(visit.company).get(run_id))
+    run = as_told(visit.service.pick_up(Runs(visit.company).get(run_id)))
     if run.status == "saved" and run.report_id and (then := visit.query("then")):
         part = "/matches" if then == "matches" else ""
         return redirect(f"/reports/{run.report_id}{part}", done="revised")

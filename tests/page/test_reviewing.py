@@ -194,3 +194,13 @@ def test_a_hosts_ledger_needs_no_import_and_its_outage_can_be_retried(tmp_path):
         report = link(me.settled(me.post(link(failed, r"/runs/\w+/retry"))), r"/reports/\w+")
         marked = me.settled(me.post(f"{invoice(me, report, 'A-1')}/mark", kind="disputed"))
         assert "JPY 1,000 Disputed" in words(marked)
+
+
+def test_a_failures_own_words_are_not_shown(books, sign_in, monkeypatch):
+    def fail(*_):
+        raise RuntimeError("password=hunter2")
+
+    monkeypatch.setattr("duegraph.storage.drafts.save", fail)
+    shown = sign_in().get(f"/runs/{books.run().run_id}").text
+    assert "RuntimeError" in shown
+    assert "hunter2" not in shown
