@@ -49,6 +49,7 @@ def with_pandas(folder):
 
 
 def with_duegraph(folder):
+    import duegraph.graph.advance  # noqa: F401 - LangGraph, which the client would load on first use
     from duegraph import Client
 
     with Client(f"sqlite:///{folder}/duegraph.db", today=TODAY) as client:
@@ -60,6 +61,7 @@ def with_duegraph(folder):
 
 
 def replaying(folder):
+    import duegraph.graph.replay  # noqa: F401
     from duegraph import Client
 
     with Client(f"sqlite:///{folder}/duegraph.db") as client:

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any, override
 
 from langchain_core.runnables import RunnableConfig
-from langgraph.checkpoint.base import BaseCheckpointSaver
+from langgraph.checkpoint.base import BaseCheckpointSaver, ChannelVersions, Checkpoint, CheckpointMetadata
 from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
 
 from ..storage.owner import Owner
@@ -15,14 +15,35 @@ SERIALIZER = JsonPlusSerializer(allowed_msgpack_modules=[])
 
 
 class Owned(BaseCheckpointSaver[str]):
+    """One transaction a step. Nodes run one at a time, so a checkpoint or a release always follows."""
+
     owner: Owner
 
     @override
     def put_writes(
         self, config: RunnableConfig, writes: Sequence[tuple[str, Any]], task_id: str, task_path: str = ""
     ) -> None:
-        """Nodes run one at a time, so a checkpoint or the run's release follows at once: commit with it."""
-        self.owner.postpone(partial(super().put_writes, config, list(writes), task_id, task_path))
+        """Only an interrupt's or a failure's are ever written: the next checkpoint supersedes the rest."""
+        put = partial(super().put_writes, config, list(writes), task_id, task_path)
+        self.owner.postpone(put, config.get("configurable", {})["checkpoint_id"])
+
+    @override
+    def put(
+        self,
+        config: RunnableConfig,
+        checkpoint: Checkpoint,
+        metadata: CheckpointMetadata,
+        new_versions: ChannelVersions,
+    ) -> RunnableConfig:
+        place, state = config.get("configurable", {}), checkpoint["channel_values"]
+        self.owner.withdraw(place.get("checkpoint_id"))
+        put = partial(super().put, config, checkpoint, metadata, new_versions)
+        # Before the first node, the run's row holds all of the state. After the last, its release follows.
+        if "steps" in state and ("outcome" not in state or state.get("remind")):
+            return put()
+        self.owner.postpone(put)
+        thread = {name: place[name] for name in ("thread_id", "checkpoint_ns")}
+        return {"configurable": {**thread, "checkpoint_id": checkpoint["id"]}}
 
     @override
     def get_next_version(self, current: str | None, channel: None) -> str:

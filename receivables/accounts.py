@@ -147,10 +147,11 @@ class _Index:
         self.by_id: dict[str, tuple[Account, ...]] = {}
         self.by_number: dict[str, tuple[Account, ...]] = {}
         for account in accounts:
-            row = account.parts[0]
-            self.by_number[row.number] = (*self.by_number.get(row.number, ()), account)
-            if row.id:
-                self.by_id[row.id] = (*self.by_id.get(row.id, ()), account)
+            row, alone = account.parts[0], (account,)
+            if (known := self.by_number.setdefault(row.number, alone)) is not alone:
+                self.by_number[row.number] = known + alone
+            if row.id and (known := self.by_id.setdefault(row.id, alone)) is not alone:
+                self.by_id[row.id] = known + alone
 
     def find(self, payment: Payment, directory: Directory) -> tuple[Account, ...]:
         id, number = payment.invoice_id, payment.invoice

@@ -1,8 +1,10 @@
 """Going through each candidate's payments, deposits and notes, and settling what rules can settle."""
 
 import datetime as dt
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
+from itertools import chain
+from operator import attrgetter
 from typing import Literal
 
 from msgspec import Struct
@@ -66,12 +68,17 @@ def _add_twins(
     review: Review, late: dict[str, list[Open]], settled: list[Invoice], facts: dict[str, Facts]
 ) -> None:
     directory = review.position.directory
-    amounts = {items[0].part.amount for items in late.values()}
+    accounts = review.position.accounts
+    # Nearly every invoice is alone in its amount and due date, and that is quick to see.
+    parts = chain(chain.from_iterable(map(attrgetter("parts"), accounts)), settled)
+    repeated = {
+        amount for (amount, _), n in Counter(map(attrgetter("amount", "due_date"), parts)).items() if n > 1
+    }
     rows = [
         (account.customer, part)
-        for account in review.position.accounts
+        for account in accounts
         for part in account.parts
-        if part.amount in amounts and not account.credit
+        if part.amount in repeated and not account.credit
     ]
     rows += [
         (directory.key(row.customer, row.customer_id), row)
@@ -87,7 +94,8 @@ def _add_twins(
     for group in alike.values():
         group.sort(key=lambda row: row.key)
     for key, items in late.items() if alike else ():
-        row = items[0].part
+        if (row := items[0].part).amount not in repeated:
+            continue
         group = alike.get(_look(items[0].account.customer, row), ())
         if twin := next((other for other in group if other.key != row.key), None):
             facts[key].twin = Evidence("invoice", twin.key, twin.issue_date, twin.amount, twin.number)

@@ -1,20 +1,24 @@
 """Opening the database, and the two kinds of transaction."""
 
+import math
 import sqlite3
 import time
 from collections.abc import Generator, Sequence
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from sqlalchemy import URL, Connection, Engine, Insert, Table, create_engine, event, make_url
-from sqlalchemy.exc import ArgumentError, DBAPIError
+from sqlalchemy.exc import ArgumentError, DBAPIError, InvalidatePoolError
+from sqlalchemy.pool import ConnectionPoolEntry
 lazy from sqlalchemy.dialects import postgresql, sqlite
 
 from ..errors import DuegraphError, InputError
 from .schema import upgrade
 
 BUSY_SECONDS = 120  # longer than an import of the largest file allowed
+_FRESH_SECONDS = 0.25
 
 
 class Database:
@@ -137,6 +141,21 @@ def prepare_sqlite(connection: sqlite3.Connection) -> None:
 
 def _postgresql(url: URL) -> Engine:
     try:
-        return create_engine(url, pool_pre_ping=True, pool_size=8, max_overflow=12, hide_parameters=True)
+        engine = create_engine(url, pool_size=8, max_overflow=12, hide_parameters=True)
     except ImportError:
         raise InputError("PostgreSQL needs duegraph's `postgres` extra: pip install '.[postgres]'.") from None
+
+    # As `pool_pre_ping` does, but not for a connection that was working an instant ago.
+    def check(connection: Any, entry: ConnectionPoolEntry, _: object) -> None:
+        if time.monotonic() - entry.info.get("used", math.inf) > _FRESH_SECONDS:
+            try:
+                engine.dialect.do_ping(connection)
+            except engine.dialect.loaded_dbapi.Error as error:
+                raise InvalidatePoolError from error
+
+    def note(_: object, entry: ConnectionPoolEntry) -> None:
+        entry.info["used"] = time.monotonic()
+
+    event.listen(engine, "checkout", check)
+    event.listen(engine, "checkin", note)
+    return engine

@@ -36,7 +36,9 @@ def test_commands_and_their_options_exist(page):
         name, *words = shlex.split(line, comments=True)
         command = get_command(app).commands[name]
         command = command.commands[words[0]] if name == "keys" else command
-        known = {option for parameter in command.params for option in parameter.opts} | {"--help"}
+        known = {
+            option for parameter in command.params for option in (*parameter.opts, *parameter.secondary_opts)
+        } | {"--help"}
         assert {word.partition("=")[0] for word in words if word.startswith("--")} <= known, line
 
 

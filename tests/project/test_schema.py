@@ -27,3 +27,15 @@ def test_a_database_that_cannot_be_used_gets_a_clear_message(tmp_path):
         Database(f"sqlite:///{tmp_path / 'notes.txt'}")
     with pytest.raises(InputError, match="sqlite:///FILE"):
         Database("books.db")
+
+
+def test_an_idle_connection_that_the_server_dropped_is_replaced(postgres_url):
+    database, other = Database(postgres_url), Database(postgres_url)
+    with database.alone() as connection:
+        process = connection.exec_driver_sql("SELECT pg_backend_pid()").scalar()
+    with other.alone() as connection:
+        connection.exec_driver_sql(f"SELECT pg_terminate_backend({process}), pg_sleep(0.5)")
+    with database.read() as connection:
+        assert connection.exec_driver_sql("SELECT pg_backend_pid()").scalar() != process
+    database.close()
+    other.close()
