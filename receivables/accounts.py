@@ -3,7 +3,7 @@
 import datetime as dt
 import re
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Literal
 
 from msgspec import Struct, structs
@@ -32,7 +32,7 @@ class Account(Struct, gc=False):
     customer: str
     parts: tuple[Invoice, ...]  # its instalments, oldest first; usually just one row
     amount: int
-    entries: list[Payment | Entry]
+    entries: tuple[Payment | Entry, ...]  # tuples, which the garbage collector soon stops visiting
     credit: bool = False
 
     @property
@@ -62,6 +62,7 @@ def open_accounts(invoices: Iterable[Invoice], directory: Directory) -> tuple[li
     """The live documents as accounts, and the rest: drafts, voided ones, quotes and bills."""
     accounts: dict[str, Account] = {}
     others: list[Invoice] = []
+    key_of = cache(directory.key)
     for row in invoices:
         if row.type != "invoice" or row.amount < 0 or row.status in ("draft", "void"):
             if row.type in ("quote", "bill") or row.status in ("draft", "void"):
@@ -71,13 +72,13 @@ def open_accounts(invoices: Iterable[Invoice], directory: Directory) -> tuple[li
             row = _as_positive(row)
         else:
             key, credit = row.id or row.number, False
-        customer = row.customer_id or directory.key(row.customer, None)
+        customer = row.customer_id or key_of(row.customer, None)
         account = accounts.get(key)
         if account is not None and account.customer != customer:
             key = f"{key}@{customer}"
             account = accounts.get(key)
         if account is None:
-            accounts[key] = Account(key, customer, (row,), row.amount, [], credit)
+            accounts[key] = Account(key, customer, (row,), row.amount, (), credit)
         elif row not in account.parts:
             _add_instalment(account, row)
     return list(accounts.values()), others
@@ -119,7 +120,7 @@ def post_payments(
             account = found[0]
             if account.credit:  # paying a credit note out uses it up, whichever sign the books give it
                 payment = structs.replace(payment, amount=abs(payment.amount))
-            account.entries.append(payment)
+            account.entries += (payment,)
             continue
         customer = directory.mentioned(payment.customer, payment.customer_id)
         reference = payment.invoice_id or payment.invoice
@@ -221,7 +222,7 @@ def _post_stated(account: Account, today: dt.date) -> None:
     for row, amount in reversed(stated):
         if (amount := min(amount, unexplained)) > 0:
             by = min(row.seen_on or today, today)
-            account.entries.append(Entry(account.key, row.paid_date, amount, "stated", by))
+            account.entries += (Entry(account.key, row.paid_date, amount, "stated", by),)
             unexplained -= amount
 
 

@@ -40,21 +40,22 @@ def _post(account: Account, confirmations: list[Confirmation]) -> None:
     # What the books have recorded since is the same money, unless it is plainly another payment.
     # The confirmation stays, because it has the bank's date.
     since = account.recorded - min(confirmation.recorded for confirmation in confirmations)
+    entries = list(account.entries)
     for confirmation in confirmations:
         room = confirmation.amount + confirmation.written_off
-        for index, entry in enumerate(account.entries):
+        for index, entry in enumerate(entries):
             if (twice := min(entry.amount, room, since)) > 0 and _could_be(entry, confirmation):
-                account.entries[index] = structs.replace(entry, amount=entry.amount - twice)
+                entries[index] = structs.replace(entry, amount=entry.amount - twice)
                 room -= twice
                 since -= twice
-    account.entries = [entry for entry in account.entries if entry.amount]
+    account.entries = tuple(entry for entry in entries if entry.amount)
     for confirmation in confirmations:
         fund, day = confirmation.fund, confirmation.date
         paid = Entry(fund, day, confirmation.amount, "confirmed")
         for entry in (paid, Entry(fund, day, confirmation.written_off, "written_off")):
             entry.amount = min(entry.amount, account.amount - account.recorded)
             if entry.amount > 0:
-                account.entries.append(entry)
+                account.entries += (entry,)
 
 
 def _could_be(entry: Payment | Entry, confirmation: Confirmation) -> bool:

@@ -21,6 +21,7 @@ from .shortfalls import shortfall
 lazy from .matching import match
 
 Settled = Literal["disputed", "likely_paid", "withholding_tax", "bank_fee"]
+Late = dict[str, tuple[Open, ...]]  # by invoice, its parts that have fallen due
 
 
 class Facts(Struct, omit_defaults=True, gc=False):
@@ -50,10 +51,10 @@ class Findings(Struct):
 def examine(review: Review, details: Details, read: Iterable[str]) -> Findings:
     read = sorted(read)
     wanted = set(read)
-    late: dict[str, list[Open]] = defaultdict(list)
+    late: Late = {}
     for item in review.candidates:
-        if item.account.key in wanted:
-            late[item.account.key].append(item)
+        if (key := item.account.key) in wanted:
+            late[key] = (*late[key], item) if key in late else (item,)
     facts: dict[str, Facts] = defaultdict(Facts)
     # Weakest first: a later step overrules an earlier one.
     _add_twins(review, late, details.twins, facts)
@@ -64,9 +65,7 @@ def examine(review: Review, details: Details, read: Iterable[str]) -> Findings:
     return Findings(read, dict(facts), matches, details)
 
 
-def _add_twins(
-    review: Review, late: dict[str, list[Open]], settled: list[Invoice], facts: dict[str, Facts]
-) -> None:
+def _add_twins(review: Review, late: Late, settled: list[Invoice], facts: dict[str, Facts]) -> None:
     directory = review.position.directory
     accounts = review.position.accounts
     # Nearly every invoice is alone in its amount and due date, and that is quick to see.
@@ -105,9 +104,7 @@ def _look(customer: str, row: Invoice) -> object:
     return customer, row.amount, row.due_date, row.issue_date, row.currency
 
 
-def _add_notes(
-    review: Review, late: dict[str, list[Open]], notes: list[Note], facts: dict[str, Facts]
-) -> None:
+def _add_notes(review: Review, late: Late, notes: list[Note], facts: dict[str, Facts]) -> None:
     position = review.position
     for mark in position.memory.marks:
         if mark.invoice in late:
@@ -148,7 +145,7 @@ def _add_notes(
                 known.notes += (evidence,)
 
 
-def _add_payments(review: Review, late: dict[str, list[Open]], facts: dict[str, Facts]) -> None:
+def _add_payments(review: Review, late: Late, facts: dict[str, Facts]) -> None:
     counts, position = review.balances.counts, review.position
     touched = {
         key: items
@@ -178,7 +175,7 @@ def _add_payments(review: Review, late: dict[str, list[Open]], facts: dict[str, 
 
 
 def _shortfall(
-    review: Review, items: list[Open], left: int, paid: tuple[Evidence, ...]
+    review: Review, items: tuple[Open, ...], left: int, paid: tuple[Evidence, ...]
 ) -> Literal["withholding_tax", "bank_fee"] | None:
     """What explains the remainder after a payment. A credit is no payment."""
     item = items[-1]
@@ -197,7 +194,7 @@ def fund_evidence(fund: Fund) -> Evidence:
     return Evidence(fund.kind, fund.key, fund.date, fund.amount, fund.text)
 
 
-def _add_matches(review: Review, late: dict[str, list[Open]], facts: dict[str, Facts]) -> list[Match]:
+def _add_matches(review: Review, late: Late, facts: dict[str, Facts]) -> list[Match]:
     position, as_of = review.position, review.terms.as_of
     funds = [fund for fund in position.funds(review.balances) if fund.amount > 0]
     funds += [fund for fund in position.doubtful if (fund.date or as_of) <= as_of]
@@ -228,7 +225,7 @@ def _add_matches(review: Review, late: dict[str, list[Open]], facts: dict[str, F
     return [found for found in matches if any(share.invoice in late for share in found.shares)]
 
 
-def _offered(matches: list[Match], late: dict[str, list[Open]]) -> dict[str, tuple[Evidence, ...]]:
+def _offered(matches: list[Match], late: Late) -> dict[str, tuple[Evidence, ...]]:
     """The money that fits each invoice: only what is sure, where anything is."""
     sure: dict[str, tuple[Evidence, ...]] = {}
     unsure: dict[str, tuple[Evidence, ...]] = {}
@@ -240,7 +237,7 @@ def _offered(matches: list[Match], late: dict[str, list[Open]]) -> dict[str, tup
     return unsure | sure
 
 
-def _covered(matches: list[Match], late: dict[str, list[Open]]) -> set[str]:
+def _covered(matches: list[Match], late: Late) -> set[str]:
     """Invoices that sure matches pay, as far as they have fallen due."""
     paid: dict[str, int] = defaultdict(int)
     for found in matches:
@@ -249,7 +246,7 @@ def _covered(matches: list[Match], late: dict[str, list[Open]]) -> set[str]:
     return {key for key, amount in paid.items() if amount >= sum(i.outstanding for i in late.get(key, ()))}
 
 
-def _add_disputes(late: dict[str, list[Open]], facts: dict[str, Facts]) -> None:
+def _add_disputes(late: Late, facts: dict[str, Facts]) -> None:
     for key, items in late.items():
         for part in items[0].account.parts:
             if part.disputed:

@@ -4,6 +4,7 @@ import datetime as dt
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from operator import attrgetter
 
 from msgspec import Struct, structs
 
@@ -31,7 +32,7 @@ class Reading(Struct):
 class Position:
     def __init__(self, reading: Reading, policy: Policy, today: dt.date) -> None:
         self.books, self.policy, self.today = reading.books, policy, today
-        named = {(row.customer, row.customer_id) for row in self.books.invoices}
+        named = set(map(attrgetter("customer", "customer_id"), self.books.invoices))
         invoiced = [Customer(*pair) for pair in sorted(named, key=lambda pair: (pair[0], pair[1] or ""))]
         self.directory = Directory([*self.books.customers, *invoiced])
         self.accounts, others = open_accounts(self.books.invoices, self.directory)
