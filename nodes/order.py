@@ -34,10 +34,14 @@ class Order(Checked):
     tag: str = Field(default="review", max_length=100)  # groups runs in the meter
 
 
+def plain_scope(scope: Scope) -> dict[str, object]:
+    return scope.model_dump(mode="json", exclude_defaults=True)
+
+
 def first_state(order: Order) -> State:
     state: State = {"version": VERSION, "start": "understand", "request": order.request}
     if order.scope is not None:
-        state |= {"start": "search", "scope": order.scope.model_dump(mode="json", exclude_defaults=True)}
+        state |= {"start": "search", "scope": plain_scope(order.scope)}
     if order.delete:
         state |= {"start": "approve", "delete": order.delete}
     if order.answers:

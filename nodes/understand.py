@@ -14,6 +14,7 @@ from ..receivables.policy import Language
 from ..receivables.scope import Scope
 from .ask import asking
 from .context import Context
+from .order import plain_scope
 from .state import State
 from .world import Situation
 lazy from ..judgment import meaning
@@ -71,10 +72,6 @@ def understand(state: State, runtime: Runtime[Context]) -> Command[Literal["sear
 
 def language_for(state: State, situation: Situation) -> Language:
     return state.get("language") or situation.policy.language or "en"
-
-
-def plain_scope(scope: Scope) -> dict[str, object]:
-    return scope.model_dump(mode="json", exclude_defaults=True)
 
 
 def all_customers(context: Context) -> list[Customer]:

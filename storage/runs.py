@@ -93,13 +93,6 @@ def claimable() -> ColumnElement[bool]:
     return or_(runs.c.status == "queued", and_(runs.c.status == "running", runs.c.lease_until < now()))
 
 
-def unowned(database: Database, limit: int = 1000) -> list[Run]:
-    """Runs of every company that are queued, or whose owner has gone silent. For workers only."""
-    with database.alone() as connection:
-        rows = connection.execute(select(runs).where(claimable()).order_by(runs.c.id).limit(limit))
-        return [Run(*row) for row in rows]
-
-
 def companies_with_runs(database: Database) -> list[str]:
     with database.alone() as connection:
         return list(connection.scalars(select(runs.c.company).distinct()))
