@@ -3,7 +3,7 @@
 import datetime as dt
 import re
 from collections.abc import Iterable
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from typing import Literal
 
 from msgspec import Struct, structs
@@ -62,7 +62,7 @@ def open_accounts(invoices: Iterable[Invoice], directory: Directory) -> tuple[li
     """The live documents as accounts, and the rest: drafts, voided ones, quotes and bills."""
     accounts: dict[str, Account] = {}
     others: list[Invoice] = []
-    key_of = cache(directory.key)
+    key_of = cache(partial(directory.key, id=None))
     for row in invoices:
         if row.type != "invoice" or row.amount < 0 or row.status in ("draft", "void"):
             if row.type in ("quote", "bill") or row.status in ("draft", "void"):
@@ -72,7 +72,7 @@ def open_accounts(invoices: Iterable[Invoice], directory: Directory) -> tuple[li
             row = _as_positive(row)
         else:
             key, credit = row.id or row.number, False
-        customer = row.customer_id or key_of(row.customer, None)
+        customer = row.customer_id or key_of(row.customer)
         account = accounts.get(key)
         if account is not None and account.customer != customer:
             key = f"{key}@{customer}"
@@ -107,7 +107,7 @@ def post_payments(
     """Adds each payment to its account, and returns those that have none."""
     if not payments:
         return []
-    index = _Index(accounts)
+    index = _Index(accounts, payments)
     dead = {reference: row for row in others for reference in (row.number, row.id)}
     loose: list[Loose] = []
     for payment in payments:
@@ -144,15 +144,19 @@ def post_payments(
 
 
 class _Index:
-    def __init__(self, accounts: list[Account]) -> None:
+    """The accounts that these payments name."""
+
+    def __init__(self, accounts: list[Account], payments: list[Payment]) -> None:
+        self._accounts = accounts
         self.by_id: dict[str, tuple[Account, ...]] = {}
         self.by_number: dict[str, tuple[Account, ...]] = {}
+        named = {payment.invoice for payment in payments}.union(payment.invoice_id for payment in payments)
         for account in accounts:
-            row, alone = account.parts[0], (account,)
-            if (known := self.by_number.setdefault(row.number, alone)) is not alone:
-                self.by_number[row.number] = known + alone
-            if row.id and (known := self.by_id.setdefault(row.id, alone)) is not alone:
-                self.by_id[row.id] = known + alone
+            row = account.parts[0]
+            if row.number in named:
+                self.by_number[row.number] = (*self.by_number.get(row.number, ()), account)
+            if row.id and row.id in named:
+                self.by_id[row.id] = (*self.by_id.get(row.id, ()), account)
 
     def find(self, payment: Payment, directory: Directory) -> tuple[Account, ...]:
         id, number = payment.invoice_id, payment.invoice
@@ -183,8 +187,9 @@ class _Index:
     @cached_property
     def _by_spelling(self) -> dict[str, list[Account]]:
         found: dict[str, list[Account]] = {}
-        for number, accounts in self.by_number.items():
-            found.setdefault(spelling(number), []).extend(a for a in accounts if not a.credit)
+        for account in self._accounts:
+            if not account.credit:
+                found.setdefault(spelling(account.invoice.number), []).append(account)
         return found
 
 

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from operator import attrgetter
 
 from msgspec.structs import replace
 
@@ -28,12 +29,13 @@ def compute(review: Review, findings: Findings, verdicts: Verdicts) -> Report:
     held: Counter[tuple[str, str]] = Counter()
     for fund in funds:
         held[fund.currency, fund.customer] += fund.amount
-    ranked = _by_customer(_lines(selection.overdue, review, findings, verdicts), held, len(labels))
-    lines = [line for _, group in ranked for line in group]
+    overdue = _lines(selection.overdue, review, findings, verdicts)
+    ranked = _by_customer(overdue, held, len(labels))
     due_today = _lines([row for row in selection.not_due if row.days == 0], review, findings, verdicts)
 
     totals = _Totals(len(labels))
-    totals.add_overdue(ranked)
+    totals.add_customers(total for total, _ in ranked)
+    totals.add_findings(overdue)
     for row in selection.not_due:
         totals[row.item.part.currency].not_due += row.item.outstanding
     for fund in funds:
@@ -45,7 +47,7 @@ def compute(review: Review, findings: Findings, verdicts: Verdicts) -> Report:
     if not reason:
         totals.add_previous(earlier)
 
-    keys = {line.key for line in lines}
+    keys = {line.key for line in overdue}
     notices = bank_notices(position.books.deposits, terms.as_of) + verdicts.notices
     if terms.undated and (count := review.undated()):
         kind = "undated_assumed_paid" if terms.undated == "paid" else "undated_assumed_unpaid"
@@ -68,6 +70,7 @@ def compute(review: Review, findings: Findings, verdicts: Verdicts) -> Report:
     if terms.as_of >= position.today:
         due_today = [replace(ln, action="await_payment") if ln.action in CHASING else ln for ln in due_today]
     due_today.sort(key=lambda line: (line.currency, -line.outstanding, line.key))
+    lines = [line for _, group in ranked for line in group]
     return Report(summary, lines, [total for total, _ in ranked], due_today, unapplied, left_out(review))
 
 
@@ -99,7 +102,7 @@ def _by_customer(
         groups[line.currency, line.customer_key].append(line)
     ranked: list[tuple[CustomerTotal, list[Line]]] = []
     for (currency, key), group in groups.items():
-        group.sort(key=lambda line: (line.due_date, line.key, line.instalment))
+        group.sort(key=attrgetter("due_date", "key", "instalment"))
         amounts = [0] * buckets
         for line in group:
             amounts[line.bucket] += line.outstanding
@@ -121,20 +124,20 @@ class _Totals(dict[str, Total]):
     def __missing__(self, currency: str) -> Total:
         return self.setdefault(currency, Total(currency, 0, 0, 0, 0, [0] * self.buckets, {}))
 
-    def add_overdue(self, ranked: list[tuple[CustomerTotal, list[Line]]]) -> None:
-        keys: dict[tuple[str, Finding], set[str]] = defaultdict(set)
-        amounts: dict[tuple[str, Finding], int] = defaultdict(int)
-        for customer, lines in ranked:
+    def add_customers(self, customers: Iterable[CustomerTotal]) -> None:
+        for customer in customers:
             total = self[customer.currency]
             total.count += customer.count
             total.overdue += customer.overdue
             total.buckets = [a + b for a, b in zip(total.buckets, customer.buckets, strict=True)]
-            for line in lines:
-                kind = line.currency, line.finding
-                keys[kind].add(line.key)
-                amounts[kind] += line.outstanding
-        for (currency, finding), amount in sorted(amounts.items()):
-            self[currency].findings[finding] = len(keys[currency, finding]), amount
+
+    def add_findings(self, lines: list[Line]) -> None:
+        groups: dict[tuple[str, Finding], list[Line]] = defaultdict(list)
+        for line in lines:
+            groups[line.currency, line.finding].append(line)
+        for (currency, finding), group in sorted(groups.items()):
+            count = len({line.key for line in group})
+            self[currency].findings[finding] = count, sum(line.outstanding for line in group)
 
     def add_previous(self, overdue: Iterable[Aged]) -> None:
         items: dict[str, list[Aged]] = defaultdict(list)

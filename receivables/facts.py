@@ -3,8 +3,6 @@
 import datetime as dt
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from itertools import chain
-from operator import attrgetter
 from typing import Literal
 
 from msgspec import Struct
@@ -67,22 +65,22 @@ def examine(review: Review, details: Details, read: Iterable[str]) -> Findings:
 
 def _add_twins(review: Review, late: Late, settled: list[Invoice], facts: dict[str, Facts]) -> None:
     directory = review.position.directory
-    accounts = review.position.accounts
-    # Nearly every invoice is alone in its amount and due date, and that is quick to see.
-    parts = chain(chain.from_iterable(map(attrgetter("parts"), accounts)), settled)
-    repeated = {
-        amount for (amount, _), n in Counter(map(attrgetter("amount", "due_date"), parts)).items() if n > 1
-    }
     rows = [
-        (account.customer, part)
-        for account in accounts
-        for part in account.parts
-        if part.amount in repeated and not account.credit
-    ]
-    rows += [
         (directory.key(row.customer, row.customer_id), row)
         for row in settled
         if row.type == "invoice" and row.status in ("open", "paid")
+    ]
+    # Nearly every invoice is alone in its customer and amount, and one number made of both shows it quickly.
+    accounts = review.position.accounts
+    marks = Counter([hash(account.customer) ^ part.amount for account in accounts for part in account.parts])
+    marks.update(hash(customer) ^ row.amount for customer, row in rows)
+    if not (repeated := {mark for mark, count in marks.items() if count > 1}):
+        return
+    rows[:0] = [
+        (account.customer, part)
+        for account in accounts
+        for part in account.parts
+        if hash(account.customer) ^ part.amount in repeated and not account.credit
     ]
     first: dict[object, Invoice] = {}
     alike: dict[object, list[Invoice]] = {}
@@ -93,9 +91,10 @@ def _add_twins(review: Review, late: Late, settled: list[Invoice], facts: dict[s
     for group in alike.values():
         group.sort(key=lambda row: row.key)
     for key, items in late.items() if alike else ():
-        if (row := items[0].part).amount not in repeated:
+        customer, row = items[0].account.customer, items[0].part
+        if hash(customer) ^ row.amount not in repeated:
             continue
-        group = alike.get(_look(items[0].account.customer, row), ())
+        group = alike.get(_look(customer, row), ())
         if twin := next((other for other in group if other.key != row.key), None):
             facts[key].twin = Evidence("invoice", twin.key, twin.issue_date, twin.amount, twin.number)
 

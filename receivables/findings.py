@@ -99,7 +99,7 @@ def decide(
     unread = _in_doubt(facts) and (verdict is None or verdict.kind == "unsure")
     decision = _finding(facts, _strongest(facts, verdict), unread, part_paid, as_of)
     action = _next_action(decision, facts, unread, today)
-    return decision._replace(action=action, evidence=decision.evidence + facts.later)
+    return Decision(decision.finding, action, decision.evidence + facts.later, *decision[3:])
 
 
 def _strongest(facts: Facts, verdict: Verdict | None) -> Verdict | None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from decimal import Decimal
+from functools import lru_cache
 from typing import Annotated, Any, Literal, Self
 from zoneinfo import ZoneInfo
 
@@ -14,6 +15,8 @@ from .money import from_major
 Language = Literal["en", "ja"]
 Currency = Annotated[str, Field(pattern="^[A-Z]{3}$")]
 Major = Annotated[Decimal, Field(ge=0, le=10**13, decimal_places=4)]
+
+_as_amount = lru_cache(from_major)  # a review asks for the fee ceiling once for each part payment
 
 
 class Checked(BaseModel):
@@ -58,7 +61,7 @@ class Policy(Checked):
     )
 
     def fee_ceiling(self, currency: str) -> int:
-        return from_major(self.fee_ceilings.get(currency, 0))
+        return _as_amount(self.fee_ceilings.get(currency, 0))
 
     @field_validator("bucket_edges", "own_names", mode="before")
     @classmethod

@@ -23,7 +23,8 @@ def _records(name: str, *columns: Column[Any]) -> Table:
 
 
 def _partial(name: str, where: str, *columns: str) -> Index:
-    return Index(name, "company", *columns, sqlite_where=text(where), postgresql_where=text(where))
+    """PostgreSQL's condition is only in the migration: naming it here would load that dialect on SQLite."""
+    return Index(name, "company", *columns, sqlite_where=text(where))
 
 
 def _first_id() -> Column[str]:

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from datetime import date
+from operator import attrgetter
 from types import GenericAlias
 from typing import cast
 
@@ -49,17 +50,16 @@ class BookReader:
         return self._read(Note, ["book_notes WHERE company = :company"])
 
     def _with_payments(self, parts: list[str], **values: str) -> tuple[list[Invoice], list[Payment]]:
-        sources = [f"{_INVOICES} AND {part}" for part in parts]
-        keys, numbers = (
-            " UNION ALL ".join(f"SELECT {column} FROM {source}" for source in sources)
-            for column in ("coalesce(id, number)", "number")
-        )
-        payments = [f"{STANDING} AND loose"]
-        for kind, reference, among in (("NOT NULL", "invoice_id", keys), ("NULL", "invoice", numbers)):
+        # In the order of their `pk`, which is the quickest to read and, nearly always, to sort.
+        found = " UNION ALL ".join(f"SELECT pk FROM {_INVOICES} AND {part}" for part in parts)
+        invoices = self._read(Invoice, [f"book_invoices WHERE pk IN ({found})"], **values)
+        payments, named = [f"{STANDING} AND loose"], dict[str, str]()
+        for kind, reference, field in (("NOT NULL", "invoice_id", "key"), ("NULL", "invoice", "number")):
             linked = f"{STANDING} AND invoice_id IS {kind}"
             if self.sql.exists(linked):
-                payments.append(f"{linked} AND {reference} IN ({among}) AND NOT loose")
-        return self._read(Invoice, sources, **values), self._read(Payment, payments, **values)
+                payments.append(f"{linked} AND {reference} IN {self.sql.listed(field)} AND NOT loose")
+                named[field] = msgspec.json.encode(list(map(attrgetter(field), invoices))).decode()
+        return invoices, self._read(Payment, payments, **named)
 
     def _read[R: Row](self, row: type[R], sources: list[str], **values: str) -> list[R]:
         fields, rows = row.__struct_fields__, cast("type[list[R]]", GenericAlias(list, row))
