@@ -42,7 +42,7 @@ def assemble(
     _give_currency(payments, invoices, summary)
     return Books(
         in_order(invoices),
-        _keyed(payments, lambda row: f"{row.date}|{row.amount}|{_whose(row)}|{row.credit}"),
+        _keyed(payments, lambda row: f"{row.date!s}|{row.amount}|{_whose(row)}|{row.credit}"),
         _keyed(deposits, lambda row: f"{row.date}|{row.amount}|{row.payer}|{row.currency}"),
         *(summary.customers, summary.spans, undated_unread, summary.dates_payments, summary.currencies[0]),
     )

@@ -11,14 +11,18 @@ from sqlalchemy import Table
 from ..errors import InputError
 from ..receivables.books import Kind
 from . import book_summary, book_tables
+from .book_change import change_of, follow
 from .book_corrections import Record, closed, corrected, corrected_invoice, stated
+from .book_doubts import mark_loose, raise_doubts
 from .book_likeness import pair_alike
 from .book_pairing import UNPAIRED, pair, superseded
-from .book_settling import OPEN, raise_doubts, settle, settling
+from .book_settling import INVOICES, OPEN, settle, settling
 from .book_sql import Sql
 from .book_staging import Stage
+from .book_summary import ALL_INVOICES, Summary
 
 _AT_ONCE = 50_000
+_UNSETTLED = f"{INVOICES} AND settled_on IS NULL"
 
 
 @dataclass
@@ -52,18 +56,23 @@ class Merge:
             self._merge(stage)
             sql.run(f"DROP TABLE {stage.name}")
         written = {stage.kind for stage, counts in self.counts.items() if counts.added or counts.changed}
-        settle(sql, "settled_on IS NULL")
-        if written & {"payments", "credits"}:
-            settle(sql, f"import_id < {self.id}")
-        if self.open_items and "invoices" in kinds:
-            self._close_absent()
-        sql.run("DROP TABLE met")
+        settle(sql, _UNSETTLED)
         if written or self.open_items:
-            summary = book_summary.refresh(sql)
-            raise_doubts(sql, summary)
+            summary = self._catch_up(paid=bool(written & {"payments", "credits"}))
             if len(summary.currencies) > 1 and "invoices" in kinds:
                 self._check_currencies()
+        sql.run("DROP TABLE met")
         self.builds_on.discard(self.id)
+
+    def _catch_up(self, *, paid: bool) -> Summary:
+        sql = self.sql
+        if self.id > 1 and not self.open_items and (change := change_of(sql, self.id)):
+            return follow(sql, change)
+        if paid:
+            settle(sql, f"{INVOICES} AND import_id < {self.id}")
+        if self.open_items:
+            self._close_absent()
+        return _summarized(sql)
 
     def _merge(self, stage: Stage) -> None:
         sql, counts = self.sql, self.counts[stage]
@@ -138,7 +147,8 @@ class Merge:
         return len(after)
 
     def _close_absent(self) -> None:
-        settle(self.sql, f"settled_on = {OPEN}")  # some are paid, and were only kept open in doubt
+        # Some are paid, and were only kept open in doubt.
+        settle(self.sql, f"{INVOICES} AND settled_on = {OPEN}")
         absent = self._stored(
             book_tables.invoices,
             f"""t.import_id <> {self.id} AND t.status = 'open' AND t.type IN ('invoice', 'credit')
@@ -148,7 +158,7 @@ class Merge:
         unpaid = [old for old in absent if abs(stated(old)) < abs(old["amount"])]
         self._replace(book_tables.invoices, unpaid, [closed(old, self.today) for old in unpaid])
         self.closed = len(unpaid)
-        settle(self.sql, "settled_on IS NULL")
+        settle(self.sql, _UNSETTLED)
         # Undoing any earlier import could bring back an open invoice that this one never saw.
         self.builds_on.update(range(1, self.id))
 
@@ -194,6 +204,7 @@ def put(sql: Sql, table: Table, records: Sequence[Record]) -> None:
 def unmerge(sql: Sql, import_id: int) -> None:
     """Take out what an import wrote, and put back what it replaced."""
     its = f"WHERE company = :company AND import_id = {import_id}"
+    change = change_of(sql, import_id)
     for table in book_tables.RECORDS:
         sql.run(f"DELETE FROM {table.name} {its}")
         last = 0
@@ -202,5 +213,16 @@ def unmerge(sql: Sql, import_id: int) -> None:
             put(sql, table, [msgspec.json.decode(content) for _, content in rows])
             last = rows[-1][0]
     sql.run(f"DELETE FROM book_replaced {its}")
-    settle(sql, "import_id > 0")
-    raise_doubts(sql, book_summary.refresh(sql))
+    if change:
+        follow(sql, change, undone=True)
+    else:
+        settle(sql, ALL_INVOICES)
+        _summarized(sql)
+
+
+def _summarized(sql: Sql) -> Summary:
+    """Goes over all the books."""
+    summary = book_summary.refresh(sql)
+    mark_loose(sql)
+    raise_doubts(sql, summary)
+    return summary

@@ -1,6 +1,7 @@
 """Which stored record each record of a file is. The pairs go to the temporary table `pairs`."""
 
 from ..errors import InputError
+from .book_settling import INVOICES, OPEN
 from .book_staging import INVOICE_NAMED, Stage
 
 UNPAIRED = "NOT EXISTS (SELECT 1 FROM pairs WHERE pairs.seq = s.seq)"
@@ -38,8 +39,9 @@ def superseded(stage: Stage) -> str | None:
         return f"t.id IN (SELECT id FROM {stage.name}) AND {UNCLAIMED}"  # split otherwise before
     if stage.kind != "invoices":
         return None
-    in_parts = f"book_invoices AS t WHERE {stage.stored} AND t.instalment > 0"
-    if "instalment" not in stage.present and not stage.sql.exists(in_parts):
+    # An instalment is never taken for settled, and that has an index.
+    in_parts = (f"{INVOICES} AND settled_on {still} AND instalment > 0" for still in (f"= {OPEN}", "IS NULL"))
+    if "instalment" not in stage.present and not any(map(stage.sql.exists, in_parts)):
         return None
     reshaped = " UNION ".join(
         f"""SELECT t.pk, t.number, s.line FROM {stage.name} AS s JOIN book_invoices AS t ON {same}

@@ -24,6 +24,9 @@ class Summary(Struct):
     billed: dict[str, str] = field(default_factory=dict[str, str])
     carrying: list[str] = field(default_factory=list[str])  # names of those who carry a balance forward
     variants: list[str] = field(default_factory=list[str])  # names of those whom rows name in several ways
+    # Of imported books: what `summarize` was given as `named`, for the next import to add to.
+    named: list[tuple[str, str | None, str, bool]] | None = None
+    dates_invoices_paid: bool = False
 
 
 def summarize(
@@ -62,18 +65,35 @@ def load(sql: Sql) -> Summary:
     return msgspec.json.decode(stored, type=Summary) if stored else Summary()
 
 
-def refresh(sql: Sql) -> Summary:
+def refresh(sql: Sql, added: int | None = None) -> Summary:
+    """`added` is an import that took away nothing that the last summary was made of. Only its rows are read."""
     mine, day = "WHERE company = :company", "coalesce(issue_date, due_date)"
+    before = load(sql) if added else Summary()
+    rows = f"{mine} AND import_id {'> 0' if before.named is None else f'= {added}'}"
     listed = sql.rows(f"SELECT name, id, kana, email FROM book_customers {mine}")
     carries = "carried_forward <> 0 OR coalesce(paid_before, 0) > 0"
-    named = sql.rows(f"SELECT DISTINCT customer, customer_id, currency, {carries} FROM {ALL_INVOICES}")
-    [(*issued, dated)] = sql.rows(f"SELECT min({day}), max({day}), count(paid_date) FROM {ALL_INVOICES}")
-    [paid] = sql.rows(f"SELECT min(date), max(date) FROM book_payments {mine} AND status = 'paid'")
-    [deposited] = sql.rows(f"SELECT min(date), max(date) FROM book_deposits {mine}")
-    summary = summarize([Customer(*row) for row in listed], named, (issued, paid, deposited), dated > 0)
+    found = sql.rows(f"SELECT DISTINCT customer, customer_id, currency, {carries} FROM book_invoices {rows}")
+    [(*issued, dated)] = sql.rows(
+        f"SELECT min({day}), max({day}), count(paid_date) FROM book_invoices {rows}"
+    )
+    [paid] = sql.rows(f"SELECT min(date), max(date) FROM book_payments {rows} AND status = 'paid'")
+    [deposited] = sql.rows(f"SELECT min(date), max(date) FROM book_deposits {rows}")
+    named = {(name, id, currency, bool(carried)) for name, id, currency, carried in found}
+    ranges: list[Sequence[Any]] = [issued, paid, deposited]
+    if before.named is not None:
+        named.update(before.named)
+        ranges = list(map(_widened, ranges, before.spans, strict=True))
+    dated = dated > 0 or before.dates_invoices_paid
+    summary = summarize([Customer(*row) for row in listed], named, ranges, dated)
+    summary.named, summary.dates_invoices_paid = sorted(named, key=str), dated
     sql.run(f"DELETE FROM book_summaries {mine}")
     sql.run(
         "INSERT INTO book_summaries (company, summary) VALUES (:company, :summary)",
         summary=msgspec.json.encode(summary).decode(),
     )
     return summary
+
+
+def _widened(days: Sequence[Any], span: Span) -> tuple[str | None, str | None]:
+    known = [str(day) for day in (*days, span.first, span.last) if day]
+    return min(known, default=None), max(known, default=None)

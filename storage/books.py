@@ -11,10 +11,8 @@ import msgspec
 
 from ..receivables.books import Deposit, Invoice, Note, Payment, Row
 from . import book_summary
-from .book_settling import STANDING
+from .book_settling import INVOICES, STANDING
 from .book_sql import Sql
-
-_INVOICES = "book_invoices WHERE company = :company"
 
 
 class BookReader:
@@ -31,16 +29,16 @@ class BookReader:
 
     def has_undated(self, since: date) -> bool:
         """Whether an invoice that `unsettled` passes over may have been paid after that day."""
-        late = f"{_INVOICES} AND undated AND seen_on > :since AND settled_on < :since"
+        late = f"{INVOICES} AND undated AND seen_on > :since AND settled_on < :since"
         return self.sql.exists(late, since=since.isoformat())
 
     def of_customers(self, names: Sequence[str]) -> tuple[list[Invoice], list[Payment]]:
         """Their invoices, and any others of the same numbers, since a payment may be for either."""
-        theirs = f"SELECT number FROM {_INVOICES} AND customer IN {self.sql.listed('names')}"
+        theirs = f"SELECT number FROM {INVOICES} AND customer IN {self.sql.listed('names')}"
         return self._with_payments([f"number IN ({theirs})"], names=json.dumps(names))
 
     def numbered(self, number: str) -> list[Invoice]:
-        sources = [f"{_INVOICES} AND number = :number", f"{_INVOICES} AND id = :number AND number <> :number"]
+        sources = [f"{INVOICES} AND number = :number", f"{INVOICES} AND id = :number AND number <> :number"]
         return self._read(Invoice, sources, number=number)
 
     def deposits(self) -> list[Deposit]:
@@ -51,7 +49,7 @@ class BookReader:
 
     def _with_payments(self, parts: list[str], **values: str) -> tuple[list[Invoice], list[Payment]]:
         # In the order of their `pk`, which is the quickest to read and, nearly always, to sort.
-        found = " UNION ALL ".join(f"SELECT pk FROM {_INVOICES} AND {part}" for part in parts)
+        found = " UNION ALL ".join(f"SELECT pk FROM {INVOICES} AND {part}" for part in parts)
         invoices = self._read(Invoice, [f"book_invoices WHERE pk IN ({found})"], **values)
         payments, named = [f"{STANDING} AND loose"], dict[str, str]()
         for kind, reference, field in (("NOT NULL", "invoice_id", "key"), ("NULL", "invoice", "number")):

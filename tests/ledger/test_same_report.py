@@ -3,6 +3,7 @@
 import random
 from datetime import date, timedelta
 
+import pytest
 from book_sources import EVERYTHING, TODAY, InMemory, as_files, awkward_books, in_host, report_from, stored
 from duegraph.ledger.batch import ReadOptions
 from duegraph.ledger.importing import import_files, undo_import
@@ -10,6 +11,10 @@ from duegraph.ledger.scratch import from_files
 from duegraph.ledger.stored import StoredLedger
 from duegraph.receivables.books import Customer, Query
 from duegraph.receivables.policy import Policy
+from duegraph.storage import book_change, book_summary
+from duegraph.storage.book_doubts import mark_loose, raise_doubts
+from duegraph.storage.book_settling import INVOICES, settle
+from duegraph.storage.book_sql import rewriting
 from duegraph.storage.company import Company
 from msgspec import structs
 
@@ -66,7 +71,9 @@ def test_a_search_passes_over_what_was_settled_long_ago(company, host_url, tmp_p
             assert ([invoice.number for invoice in found.invoices], found.payments) == (["N1"], [])
 
 
-def test_a_search_stays_right_through_imports_corrections_and_undoing(company):
+@pytest.mark.parametrize("small", [20_000, 0], ids=["as small imports", "as large imports"])
+def test_a_search_stays_right_through_imports_corrections_and_undoing(company, monkeypatch, small):
+    monkeypatch.setattr(book_change, "_SMALL", small)
     for seed in range(25 if company.database.is_sqlite else 5):
         dice, each, history = random.Random(seed), Company(company.database, f"c{seed}"), []
         source, today = StoredLedger(each), TODAY
@@ -84,6 +91,27 @@ def test_a_search_stays_right_through_imports_corrections_and_undoing(company):
             for as_of in (today, DAYS[1]):
                 whole = report_from(source, as_of, today, query=EVERYTHING)
                 assert report_from(source, as_of, today) == whole, (seed, step)
+            assert_as_if_worked_out_afresh(each, (seed, step))
+
+
+def assert_as_if_worked_out_afresh(company, where):
+    """The same summary and loose payments, and no invoice taken for settled any sooner."""
+
+    def standing(sql):
+        days = sql.rows(f"SELECT pk, settled_on, undated FROM {INVOICES} ORDER BY pk")
+        loose = sql.rows("SELECT pk FROM book_payments WHERE company = :company AND loose ORDER BY pk")
+        return days, loose, book_summary.load(sql)
+
+    with rewriting(company) as sql:
+        kept, *rest = standing(sql)
+        settle(sql, INVOICES)
+        mark_loose(sql)
+        raise_doubts(sql, book_summary.refresh(sql))
+        fresh, *expected = standing(sql)
+        sql.connection.rollback()
+    assert rest == expected, where
+    for one, other in zip(kept, fresh, strict=True):
+        assert one == other or (str(one[1]), one[2]) == ("9999-12-31", other[2]), where
 
 
 def part_of(books, dice, *, first):
@@ -96,6 +124,8 @@ def part_of(books, dice, *, first):
         row.setdefault("instalment", None)
         if dice.random() < 0.15:
             row |= dice.choice([{"amount": 2200}, {"status": "paid"}, {"status": "void"}, {"status": "open"}])
+        elif dice.random() < 0.03:
+            row |= dice.choice([{"customer": "Gum"}, {"issue_date": date(2025, 1, 1)}])
     return part
 
 
