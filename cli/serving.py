@@ -127,15 +127,23 @@ def revoke(
     which: Annotated[
         str, Argument(metavar="ID", description="A key's id, or jwt:SUB for one of the host's users.")
     ],
-    company: o.CompanyId = "default",
+    company: Annotated[
+        str | None, Option("--company", metavar="ID", description="Whose key or user it is.")
+    ] = None,
 ) -> None:
     """Stop a key at once. The runs that it started cannot go on."""
-    with _company(company) as opened:
+    with _company("default" if company is None else company) as opened:
         if which.startswith("jwt:"):
-            HostUsers(opened).revoke(which.removeprefix("jwt:"), login())
+            users, subject = HostUsers(opened), which.removeprefix("jwt:")
+            if users.get(subject) is None:
+                unseen = f"Company {opened.id!r} has seen no token of {which}."
+                if company is None:
+                    raise InputError(f"{unseen} Name the user's company with --company.")
+                say(f"{unseen} Check both ids.", "yellow", errors=True)
+            users.revoke(subject, login())
         else:
             Keys(opened).revoke(which.removeprefix("key:"), login())
-    say(f"Revoked {which}.")
+    say(f"Revoked {which} in company {opened.id!r}.")
 
 
 def limits(
@@ -183,6 +191,7 @@ def _service(
     with closing(
         Service(url, ledger=_ledger(ledger) if ledger else None, model=model, today=today)
     ) as service:
+        service.client.order()  # a model that cannot work stops the start, and not every company's runs
         yield service
 
 

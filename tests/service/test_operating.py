@@ -12,7 +12,7 @@ import pytest
 from duegraph.cli import serving as commands
 from duegraph.cli.app import app
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
-from serving import eventually, serving
+from serving import eventually, serving, token
 from typer.testing import CliRunner
 
 
@@ -29,6 +29,18 @@ def test_a_key_is_printed_alone_listed_without_its_secret_and_revoked():
     assert run("keys", "revoke", key["id"], "--company", "other").exit_code == 2
     assert run("keys", "revoke", key["id"]).exit_code == 0
     assert json.loads(run("keys", "list", "--json").stdout)[0]["revoked_at"]
+
+
+def test_a_user_is_not_revoked_in_a_company_that_nobody_named(server, tenant, monkeypatch):
+    monkeypatch.setenv("DUEGRAPH_DATABASE_URL", server.database_url)
+    api = server.client(token(tenant, sub=tenant))
+    assert api.get("/v1/me").status_code == 200
+    forgotten = run("keys", "revoke", f"jwt:{tenant}")
+    assert (forgotten.exit_code, "--company" in forgotten.stderr) == (2, True)
+    assert "has seen no token" in run("keys", "revoke", f"jwt:{tenant}", "--company", "misspelt").stderr
+    assert api.get("/v1/me").status_code == 200
+    done = run("keys", "revoke", f"jwt:{tenant}", "--company", tenant)
+    assert (done.exit_code, done.stderr, api.get("/v1/me").status_code) == (0, "", 401)
 
 
 def test_limits_are_set_for_one_company():
@@ -61,12 +73,24 @@ def test_a_missing_extra_is_named(monkeypatch, command):
         (("worker", "--ledger", "absent.toml"), "Cannot read"),
         (("serve", "--demo", "--ledger", "a.toml"), "one source"),
         (("mcp",), "DUEGRAPH_API_KEY"),
+        (("serve", "--model", "google_genai:gemini-3.5-flash-lite"), "GOOGLE_API_KEY"),
+        (("worker", "--model", "gemini"), "PROVIDER:MODEL"),
     ],
 )
 def test_bad_options_are_explained(monkeypatch, arguments, said):
     monkeypatch.setattr(sys, "path", list(sys.path))
     result = run(*arguments)
     assert (result.exit_code, said in result.stderr) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "said"),
+    [("SECRET", "s" * 31, "32 characters"), ("JWKS_URL", "http://keys.test/jwks", "begin with https://")],
+)
+def test_a_weak_jwt_setting_is_explained(monkeypatch, name, value, said):
+    monkeypatch.setenv(f"DUEGRAPH_JWT_{name}", value)
+    result = run("mcp")
+    assert (result.exit_code, said in result.stderr, value in result.stderr) == (2, True, False)
 
 
 def test_a_port_in_use_is_explained(server):
