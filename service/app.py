@@ -72,10 +72,15 @@ def add_probes(app: FastAPI, service: Service) -> None:
 
 async def _invalid(request: Request, error: RequestValidationError) -> Response:
     first = error.errors()[0]
-    place = ".".join(map(str, first["loc"]))
-    return refusal(InputError(f"{place}: {first['msg'].rstrip('.')}."), request.headers)
+    said = f"{'.'.join(map(str, first['loc']))}: {first['msg'].rstrip('.')}."
+    if first["type"] == "json_invalid":
+        said = f"The body is not JSON, at character {first['loc'][-1]}."
+    elif isinstance(error.body, bytes):  # it was not parsed
+        said = "Send the body as JSON, with `Content-Type: application/json`."
+    return refusal(InputError(said), request.headers)
 
 
 async def _unrouted(request: Request, error: HTTPException) -> Response:
     code = {404: "not_found", 405: "wrong_method"}.get(error.status_code, "bad_input")
-    return JSONResponse({"error": error.detail, "code": code}, error.status_code, error.headers)
+    said = error.detail if code == "bad_input" else f"{error.detail}. /openapi.json lists the routes."
+    return JSONResponse({"error": said, "code": code}, error.status_code, error.headers)

@@ -18,6 +18,7 @@ from ..language.value_words import pick
 from ..storage.database import is_disconnection
 from ..storage.runs import Run
 from ..storage.tables import storable
+from .remedies import with_form_fields, without_commands
 from .telemetry import log
 
 
@@ -68,13 +69,15 @@ def status_of(error: DuegraphError) -> int:
 
 def problem_of(error: DuegraphError, language: str) -> Problem:
     code = next(code for kind, _, code in _KINDS if isinstance(error, kind))
-    return {"error": storable(error.say(language)), "code": code}
+    return {"error": storable(with_form_fields(without_commands(error.say(language)))), "code": code}
 
 
 def as_told(run: Run) -> Run:
     """For a company's eyes. A failure's own words are the operator's: they may name a host or a password."""
-    if run.error is None or run.status == "refused":
+    if run.error is None:
         return run
+    if run.status == "refused":
+        return replace(run, error=without_commands(run.error))
     words = (
         f"The run failed ({run.cause}). Retry it, or give its id to the operator.",
         f"実行に失敗しました（{run.cause}）。再試行するか、実行IDを管理者に伝えてください。",

@@ -24,6 +24,7 @@ from .api.common import Id, Words, page
 from .core import Service
 from .identity import Caller
 from .problems import as_told, explainable
+from .remedies import without_commands
 from .search import Found, search
 
 _ROWS = 20
@@ -210,6 +211,6 @@ def _explained(tool: Callable[..., Any]) -> Callable[..., Any]:
         try:
             return await call(**arguments)
         except Exception as error:  # noqa: BLE001
-            raise ToolError(str(explainable(error))) from None
+            raise ToolError(without_commands(str(explainable(error)))) from None
 
     return explained

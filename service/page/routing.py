@@ -1,7 +1,6 @@
 """Every screen is entered here, so none can forget the session, the role, the CSRF token or the headers."""
 
 import hmac
-import re
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Literal
@@ -17,6 +16,7 @@ from ...storage.keys import Role
 from ..core import Service
 from ..limits import check_size
 from ..problems import BusyError, UnauthenticatedError, explainable, status_of
+from ..remedies import without_commands
 from . import sessions
 from .rendering import render
 from .visit import LANGUAGE_COOKIE, Visit
@@ -117,15 +117,10 @@ def _handle(screen: Screen, visit: Visit) -> Response:
             raise
         path = screen.form_at.path
         named = {name: value for name, value in named.items() if f"{{{name}}}" in path}
-        visit.error, visit.here = _without_commands(error, visit), path.format_map(named)
+        visit.error, visit.here = without_commands(error.say(visit.language)), path.format_map(named)
         response = screen.form_at.handler(visit, **named)
         response.status_code = status_of(error)
         return response
-
-
-def _without_commands(error: DuegraphError, visit: Visit) -> str:
-    """Drops a hint about the command line, where the screen itself has the remedy."""
-    return re.sub(r"(: (see `)?|（)duegraph (templates|matches)[^.。]*", "", error.say(visit.language))
 
 
 def _refusal(visit: Visit, error: DuegraphError) -> Response:
@@ -137,7 +132,8 @@ def _refusal(visit: Visit, error: DuegraphError) -> Response:
         visit.signed_in = None
     visit.error, visit.here = "", visit.here if was_read else "/"
     heading = visit.say(f"error {status}" if status in (403, 404) else "error")
-    response = render(visit, "error.html", heading=heading, message=error.say(visit.language))
+    message = without_commands(error.say(visit.language))
+    response = render(visit, "error.html", heading=heading, message=message)
     response.status_code = status
     if isinstance(error, BusyError):
         response.headers["Retry-After"] = str(error.retry_after)
