@@ -402,6 +402,7 @@ _SETTINGS: dict[str, Pair] = {
     "matching": ("Matching and reminders", "消込と督促"),
     "templates": ("Reminder templates", "督促の文面"),
     "approver changes": ("Only an approver can change these.", "変更できるのは承認者だけです。"),
+    "supplied": ("Set in your billing product.", "ご利用の請求システムで設定されています。"),
     "bad setting": (
         "“{label}” cannot be “{value}”. {hint}",
         "「{label}」に「{value}」は設定できません。{hint}",

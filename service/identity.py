@@ -1,5 +1,6 @@
 """From a credential to a company, a user and a role. Nothing else in a request says who is asking."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
@@ -35,6 +36,11 @@ class Caller:
     @property
     def user(self) -> str:
         return self.client.user
+
+    def supplied(self) -> Mapping[str, Any]:
+        """The settings that the host's ledger gives. A review puts them over the stored ones."""
+        with self.client.world() as world:
+            return world.source.settings()
 
     def may(self, role: Role) -> bool:
         return _covers(self.role, role)

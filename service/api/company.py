@@ -55,15 +55,17 @@ def get_costs(
 
 @routes.get("/settings")
 def get_settings(caller: Viewer) -> Policy:
-    return caller.client.settings()
+    """As a review would use them: those that the host's ledger supplies take precedence."""
+    return caller.company.policy(caller.supplied())
 
 
 @routes.patch("/settings")
 def change_settings(
     caller: Approver, service: Core, changes: Annotated[dict[str, Any], Body(examples=[{"grace_days": 3}])]
 ) -> Policy:
-    """Only the settings named are changed."""
-    return service.configure(caller, changes)
+    """Only the settings named are changed. The answer is that of `GET`."""
+    supplied = caller.supplied()
+    return service.configure(caller, changes).changed(supplied)
 
 
 @routes.get("/audit")

@@ -28,8 +28,11 @@ _CHOICES = {
 
 @screens.get("/settings")
 def show(visit: Visit) -> Response:
-    values = {name: as_typed(value) for name, value in visit.policy}
-    groups = {key: [_field(visit, name, values[name]) for name in names] for key, names in _GROUPS.items()}
+    supplied = visit.caller.supplied()
+    fields = {name: _field(visit, name, as_typed(value)) for name, value in visit.company.policy(supplied)}
+    for name in supplied:
+        fields[name] |= {"hint": visit.say("supplied"), "disabled": True}
+    groups = {key: [fields[name] for name in names] for key, names in _GROUPS.items()}
     return render(visit, "settings.html", groups=groups)
 
 

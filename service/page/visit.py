@@ -12,6 +12,7 @@ from zoneinfo import ZoneInfo
 from starlette.datastructures import FormData
 from starlette.requests import Request
 
+from ...errors import DuegraphError
 from ...graph.client import Client
 from ...language.page_words import WORDS
 from ...language.report_words import scope_in_words
@@ -64,7 +65,10 @@ class Visit:
 
     @cached_property
     def policy(self) -> Policy:
-        return self.company.policy()
+        try:
+            return self.company.policy(self.caller.supplied())
+        except DuegraphError:  # saved reports stay readable while the host's ledger is not
+            return self.company.policy()
 
     @property
     def imports(self) -> bool:

@@ -1,8 +1,11 @@
 """Asking, reading a report and correcting it."""
 
 import re
+import sqlite3
 import string
 import time
+from contextlib import closing
+from datetime import datetime, timedelta
 from importlib.resources import files
 
 import pytest
@@ -194,6 +197,35 @@ def test_a_hosts_ledger_needs_no_import_and_its_outage_can_be_retried(tmp_path):
         report = link(me.settled(me.post(link(failed, r"/runs/\w+/retry"))), r"/reports/\w+")
         marked = me.settled(me.post(f"{invoice(me, report, 'A-1')}/mark", kind="disputed"))
         assert "JPY 1,000 Disputed" in words(marked)
+
+
+def test_the_settings_that_a_ledger_supplies_are_the_ones_shown(tmp_path):
+    host = tmp_path / "host.db"
+    with closing(sqlite3.connect(host)) as connection:
+        connection.execute(
+            "CREATE TABLE firms AS SELECT 'acme' AS company, 'Kumo' AS name, 'Pacific/Kiritimati' AS time_zone"
+        )
+    bill = (
+        "SELECT 'acme' AS company, 'A-1' AS number, 'Aoba' AS customer, '2026-08-31' AS due_date, 5 AS amount"
+    )
+    (tmp_path / "map.toml").write_text(
+        f'[ledger]\nurl = "sqlite:///host.db"\ncurrency = "JPY"\ninvoices = "{bill}"\ncompanies = "SELECT * FROM firms"'
+    )
+    with serving(tmp_path, "--ledger", "map.toml") as server:
+        me, api = Forms(server, server.key()), server.api()
+        report = me.review()
+        asked = datetime.fromisoformat(api.get("/v1/runs").json()["items"][0]["created_at"])
+        assert f"{asked + timedelta(hours=14):%Y-%m-%d %H:%M}" in words(me.get("/runs"))
+        assert "Kumo" in words(me.get(report))
+        assert re.search('name="time_zone"[^>]* disabled[^>]*"Pacific/Kiritimati"', me.get("/settings").text)
+        changed = api.patch("/v1/settings", json={"time_zone": "UTC", "grace_days": 3}).json()
+        assert (changed["time_zone"], changed["grace_days"]) == ("Pacific/Kiritimati", 3)
+        assert api.get("/v1/settings").json() == changed
+        assert server.api("nobody").post("/v1/runs?wait=60").json()["error"].endswith("the key or token.")
+
+        with closing(sqlite3.connect(host)) as connection:
+            connection.execute("DROP TABLE firms")
+        assert [me.get(path).status_code for path in (report, "/settings")] == [200, 502]
 
 
 def test_a_failures_own_words_are_not_shown(books, sign_in, monkeypatch):
