@@ -1,6 +1,6 @@
 """What an approver is shown, and what they have dropped and edited so far.
 
-Those changes travel in the form from page to page, and are stored only with the decision.
+Those changes travel in the form from page to page, and the server stores them only with the decision.
 """
 
 from dataclasses import dataclass

@@ -133,6 +133,46 @@ def test_from_files_to_a_mail_approved_after_a_restart(visit, server, tenant, in
     assert "未入金額合計：53,000円" in mail.get_content()
 
 
+def test_drops_and_edits_outlast_a_look_at_other_screens(visit, books, inbox):
+    books.set_sender("ar@hoshi.example")
+    approval = f"/runs/{books.run(remind=True).run_id}"
+    page = visit()
+    page.goto(approval)
+    page.get_by_label("Do not send this one Birch").check()
+    follow(page, "Open the report")
+    says(page, "Overdue by age")
+    page.go_back()
+    expect(page.locator("[data-posted]")).to_be_attached()
+    press(page, re.compile("Edit.*こだま"))
+    page.get_by_label("Subject").fill("About August")
+    page.get_by_label(re.compile("Do not send.*青葉")).check()
+
+    for leave, come_back in [
+        (lambda: follow(page, "日本語"), lambda: page.goto(f"{approval}?lang=en")),
+        (lambda: follow(page, "Settings"), page.go_back),
+        (lambda: None, page.reload),
+    ]:
+        leave()
+        page.wait_for_load_state("networkidle")
+        come_back()
+        says(page, "About August")
+        expect(page.locator(".drop-it:checked")).to_have_count(2)
+    page.goto("/audit")
+    page.goto(approval)
+    says(page, "About August")
+    page.go_back()  # bringing them back left no step of its own in the history
+    expect(page.get_by_role("heading", level=1)).to_have_text("Audit trail")
+    page.go_forward()
+    says(page, "About August")
+    assert inbox.recipients == []
+    press(page, "Approve and send")
+    expect(page.get_by_role("row", name=KODAMA)).to_contain_text("Sent")
+    assert (inbox.recipients, inbox.messages[0]["Subject"]) == ([KODAMA], "About August")
+    press(page, "Sign out")
+    says(page, "Sign in")
+    assert page.evaluate("sessionStorage.length") == 0
+
+
 def test_a_payment_that_arrives_overnight_is_explained_with_no_script(visit, books, inbox):
     page = visit(java_script_enabled=False)
     press(page, "Start the review")

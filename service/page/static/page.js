@@ -35,6 +35,28 @@ async function follow(list) {
 }
 document.querySelectorAll("[data-live]").forEach(follow);
 
+// An approver's drops and edits wait in this tab, so that a look at another screen undoes none of them.
+for (const form of document.querySelectorAll("[data-keep]")) {
+  const keep = () => {
+    const changes = [...new FormData(form)].filter(([name]) => /^(drop$|subject\.|body\.)/.test(name));
+    sessionStorage.setItem(form.dataset.keep, JSON.stringify(changes));
+  };
+  const kept = JSON.parse(sessionStorage.getItem(form.dataset.keep) ?? "[]");
+  if ("posted" in form.dataset) {
+    // Going back or reloading must not post these changes again over later ones.
+    history.replaceState(null, "", form.dataset.at + location.hash);
+  } else if (kept.length) {
+    for (const [name, value] of kept) {
+      form.append(Object.assign(document.createElement("input"), { type: "hidden", name, value }));
+    }
+    document.body.inert = true;
+    form.submit(); // with no choice, the server only shows them
+  }
+  addEventListener("input", keep);
+  addEventListener("pageshow", (event) => event.persisted && location.reload());
+}
+document.querySelector("[action='/sign-out']")?.addEventListener("submit", () => sessionStorage.clear());
+
 // A second click while the first is on its way would ask twice.
 let submitted = 0;
 addEventListener("submit", (event) => {
