@@ -85,6 +85,8 @@ class Trial:
     def option_fields(self, file: File) -> dict[str, dict[str, Any]]:
         def choices(name: str, values: Sequence[str]) -> list[tuple[str, str]]:
             unsaid = self.visit.say("choose" if name in file.wanted else "automatic")
+            if name == "kind" and file.kind and not file.options.kind:
+                unsaid = f"{self.visit.say('automatic')}: {self._choice(file.kind)}"
             return [("", unsaid), *((value, self._choice(value)) for value in values)]
 
         return {
@@ -187,7 +189,8 @@ class Trial:
         if error.kind and (
             lacking := missing(error.kind, {name for name, text in error.read.items() if text})
         ):
-            file.lacking, file.wanted = [choice[0] for choice in lacking], ()
+            # A file whose columns are not known may have been taken for the wrong kind.
+            file.lacking, file.wanted = [choice[0] for choice in lacking], ("kind",)
             columns = pick((", ", ""), self.visit.language).join(
                 self._quoted(self.column_name(n)) for n in file.lacking
             )

@@ -130,3 +130,10 @@ def test_each_sheet_of_a_workbook_is_imported_once(sign_in):
     assert words(preview).count("Added 1") == 2
     me.post(link(preview, IMPORT))
     assert "USD 70.00 Part paid" in words(me.get(me.review()))
+
+
+def test_a_file_that_lacks_columns_asks_for_its_kind_too(sign_in):
+    me = sign_in()
+    preview = me.drop(more="No,Who,When,How much\nZ-1,Zed,2026-08-31,100")
+    assert 'name="0.kind"' in preview.text.partition("<details>")[0]
+    assert "Read as “Invoices”" in words(settle(me, preview, kind="invoices"))
