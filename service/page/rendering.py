@@ -16,6 +16,7 @@ from ...language.label_words import DECIDERS, KINDS, SOURCES
 from ...language.value_words import pick
 from ...reports import page as report_page
 from ...reports.text import plain
+from .reasons import reason_in_words
 from .visit import Visit
 
 _TYPES = {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
@@ -82,6 +83,7 @@ def _environment() -> Environment:
         "words": report_words,
         "reminder_words": reminder_words,
         "asset": _asset,
+        "reason_in_words": reason_in_words,
         "section": "",
     }
     environment.globals.update(shared)
