@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
 from ..receivables.books import Customer
+from ..receivables.readings import _VARIANTS  # pyright: ignore[reportPrivateUsage]
 from .tokens import is_japanese
 
 _SPELLINGS = {
@@ -26,6 +27,8 @@ _LONG_FORMS = {"incorporated": "inc", "limited": "ltd", "corporation": "corp", "
 _FORMS = "|".join((*_LONG_FORMS, "inc|ltd|corp|co|llc|llp|lp|plc|gmbh|kk|pty|pte|ag|sa|bv|nv"))
 _TRAILING_FORM = rf"(?m) (?<=\w )(?:{_FORMS})(?: (?:{_FORMS})){{0,2}} $"
 _KATAKANA = {code: code + 0x60 for code in range(ord("ぁ"), ord("ゖ") + 1)}
+# Letters that people type in their plain form: 髙 as 高, é as e.
+_UNUSUAL = f"[{''.join(map(chr, _VARIANTS))}à-ɏḀ-ỹ]"
 
 
 def _spelled(names: Iterable[str]) -> str:
@@ -38,9 +41,18 @@ def _spelled(names: Iterable[str]) -> str:
     for mark, words in _SPELLINGS.items():
         text = text.replace(mark, words)
     if not text.isascii():
+        text = re.sub(_UNUSUAL, _plain_letter, text)
         text = re.sub("[ぁ-ゖ]+", lambda kana: kana[0].translate(_KATAKANA), text)
         text = re.sub(r"[^\x00-\u2fff](?:(?=[a-z0-9])|(?<=[a-z0-9].))", _apart, text)
     return _spaced(re.sub(r"[^\w\n ]+", " ", text))
+
+
+def _plain_letter(letter: re.Match[str]) -> str:
+    return unicodedata.normalize("NFD", letter[0])[0].translate(_VARIANTS)
+
+
+def _unusual_letters(name: str) -> list[str]:
+    return re.findall(_UNUSUAL, unicodedata.normalize("NFKC", name).casefold())
 
 
 def _apart(edge: re.Match[str]) -> str:
@@ -137,7 +149,9 @@ class NameIndex:
         form, leads = _legal_form(typed)
         forms = {at: _legal_form(self._customers[at].name) for at in found if form}
         same = [at for at in forms if forms[at][0] == form]
-        return [at for at in same if forms[at][1] == leads] or same or found
+        found = [at for at in same if forms[at][1] == leads] or same or found
+        letters = _unusual_letters(typed)
+        return [at for at in found if _unusual_letters(self._customers[at].name) == letters] or found
 
     def _partial(self, typed: str, leading: bool = False) -> Iterator[int]:
         words = _words(typed)

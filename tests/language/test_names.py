@@ -16,6 +16,10 @@ CUSTOMERS = [
     Customer("Smith & Sons Co., Ltd.", "c-11"),
     Customer("10", "12"),
     Customer("ABC商会", "13"),
+    Customer("髙橋デザイン", "14"),
+    Customer("Café Müller", "15"),
+    Customer("山﨑組", "16"),
+    Customer("山崎組", "17"),
 ]
 
 
@@ -39,6 +43,10 @@ CUSTOMERS = [
         pytest.param("大阪支店", "7", id="a later word"),
         pytest.param("road runner", "10", id="whole English words"),
         pytest.param("abc", "13", id="letters before kanji are a word"),
+        pytest.param("高橋デザイン", "14", id="the usual form of an old kanji"),
+        pytest.param("cafe muller", "15", id="no accents"),
+        pytest.param("山崎組", "17", id="the spelling typed beats another"),
+        pytest.param("山﨑組", "16", id="the old form too"),
         pytest.param("Smi", "", id="not part of an English word"),
         pytest.param("商事", "", id="not the middle of a Japanese name"),
         pytest.param("青", "", id="not one character"),
