@@ -9,6 +9,7 @@ from pydantic import BaseModel
 
 from ..errors import InputError
 from ..language.names import find_customers
+from ..language.quoting import PIECES
 from ..language.request import OtherJob, Unclear, Understood, leftover, read_filter, read_request
 from ..language.tokens import Token, fold, scan
 from ..receivables.books import Customer
@@ -123,16 +124,19 @@ def _only_verbs(
         start = request.find(words)
         before = [token for token in tokens if token.end <= start]
         after = [token for token in tokens if token.start >= start + len(words)]
-        unknown = all(token.kind == "unknown" for token in tokens[len(before) : len(tokens) - len(after)])
+        inside = tokens[len(before) : len(tokens) - len(after)]
+        ends = [token.end for token in inside if token.kind == "unknown"]
         if not (
-            unknown and _in_verbs_place(before, after, request[start + len(words) - 1 :])
+            ends
+            and all(token.kind in (*PIECES, "unknown") for token in inside)
+            and _in_verbs_place(before, after, request[ends[-1] - 1 :])
         ) or find_customers(words, customers()):
             return False
     return True
 
 
 def _in_verbs_place(before: list[Token], after: list[Token], rest: str) -> bool:
-    """First in English, before "the"; last in Japanese, after を. `rest` starts at its last letter."""
+    """First in English, before "the"; last in Japanese, after を. `rest` is from its stem's last letter."""
     following = [token.kind for token in after if token.kind != "filler"]
     if all(token.kind in _BEFORE_VERB for token in before) and following[:1] == ["the"]:
         return True

@@ -1,6 +1,6 @@
 """Reads a request into a scope. It is understood only when no meaningful word is left over."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from itertools import groupby
@@ -13,8 +13,9 @@ from ..receivables.scope import Scope
 from .bounds import settle_bare_bounds
 from .filters import scope_fields
 from .grammar import FILTERS, names_the_job, parse
-from .hints import hint_for
+from .hints import ONLY_OVERDUE, hint_for
 from .mentions import Mentions
+from .quoting import quoted, whole_words
 from .tokens import Row, Token, fold, is_japanese, scan
 from .vocabulary import USUAL
 
@@ -86,11 +87,12 @@ def read_request(
         return OtherJob(_clause_with_job(text, row))
     fields, doubtful = scope_fields(row, today, policy)
     doubtful += _unread(row)
-    if not doubtful and not names_the_job(row):
-        doubtful = row.tokens
     scope, remind = Scope(**fields), row.has("reminding")
     if doubtful:
-        return Unclear(_words(text, doubtful), scope, remind, hint_for(doubtful, today))
+        words = quoted(text, whole_words(text, row.tokens, doubtful))
+        return Unclear(words, scope, remind, hint_for(doubtful, today))
+    if row.tokens and not names_the_job(row):
+        return Unclear(quoted(text, row), scope, remind, ONLY_OVERDUE)
     return Understood(scope, remind)
 
 
@@ -117,14 +119,14 @@ def read_filter(kind: str, words: str, today: date, policy: Policy) -> dict[str,
     return None if doubtful else fields
 
 
-def leftover(text: str, quoted: Sequence[str]) -> tuple[str, ...]:
+def leftover(text: str, quotes: Sequence[str]) -> tuple[str, ...]:
     """The meaningful words outside the quotes.
 
     They include any filter that was not quoted, and any "due" or "except" that a quote leaves out,
     so that a model can neither drop a filter nor turn it into another.
     """
     tokens = _scan(text)
-    covered = {at for quote in quoted for at in _quoted_tokens(text, tokens, quote)}
+    covered = {at for quote in quotes for at in _quoted_tokens(text, tokens, quote)}
     row = Row([token._replace(kind="quoted") if at in covered else token for at, token in enumerate(tokens)])
     row.join("quoted honorific*", "filler")
     row.join("SHIFT UNIT", "relative", lambda by, unit: (by, unit))
@@ -132,7 +134,7 @@ def leftover(text: str, quoted: Sequence[str]) -> tuple[str, ...]:
     row.join("as_of? present as_of_after?", "filler")
     # Every other period is left over whichever day it is, so any day will do.
     row = parse(row.tokens, date(2000, 1, 1), Policy.model_construct(), _language(text, tokens) == "ja")
-    return _words(text, [token for token in row if token.kind not in _PLAIN])
+    return quoted(text, [token for token in row if token.kind not in _PLAIN])
 
 
 def _language(text: str, tokens: list[Token]) -> Language | None:
@@ -199,21 +201,3 @@ def _scan(text: str) -> list[Token]:
 
 def _unread(row: Row) -> list[Token]:
     return [token for token in row if token.kind not in _PLAIN and token.kind not in FILTERS]
-
-
-def _is_one_word(text: str, end: int, start: int) -> bool:
-    """Only space lies between, or a kana or two that we took for a word of ours, as し in こしらえ."""
-    around = text[end - 1 : start + 1]
-    return not text[end:start].strip(" \u3000-") or (
-        len(around) <= 4 and all("ぁ" <= c < "を" for c in around)
-    )
-
-
-def _words(text: str, tokens: Iterable[Token]) -> tuple[str, ...]:
-    """As typed, with neighbours run together."""
-    spans: list[tuple[int, int]] = []
-    for _, _, start, end in sorted(tokens, key=lambda token: token.start):
-        if spans and _is_one_word(text, spans[-1][1], start):
-            start = spans.pop()[0]
-        spans.append((start, end))
-    return tuple(dict.fromkeys(text[start:end].strip() for start, end in spans))

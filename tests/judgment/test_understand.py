@@ -11,7 +11,12 @@ def options(result):
 
 @pytest.mark.parametrize(
     ("text", "verb"),
-    [("Could you rustle up the overdue review?", "rustle up"), ("未入金のレポートを洗って", "洗")],
+    [
+        ("Could you rustle up the overdue review?", "rustle up"),
+        ("未入金のレポートを洗って", "洗"),
+        ("未入金のレポートをとりそろえてください", "とりそろえて"),
+        ("未入金のレポートをスキャンする", "スキャン"),
+    ],
 )
 def test_the_model_reads_a_verb_that_code_does_not_know(client, google, text, verb):
     google.reply = lambda prompt: {"job": "review", "wording": prompt.data["unclear"]}
