@@ -58,7 +58,11 @@ Sheet = Annotated[
 Year = Annotated[
     int | None,
     Option(
-        "--year", ge=1900, le=2200, description="Of the last row, if dates have none.", rich_help_panel=_FILES
+        "--year",
+        ge=1900,
+        le=2200,
+        description="For dates with none. On a statement, the last row's.",
+        rich_help_panel=_FILES,
     ),
 ]
 Layout = Annotated[

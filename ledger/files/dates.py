@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, time, timedelta
 from functools import cached_property
 from itertools import groupby, pairwise
@@ -86,6 +86,7 @@ class Dates:
     in_sequence: bool = False  # rows run in order of date, as on a bank statement
     utc: bool = False  # times without a zone are UTC
     era_digits: bool = False  # YYMMDD counts years of the Japanese era
+    gave_year: bool = field(default=False, init=False)  # some date had none
 
     def without_times(self, cells: Sequence[Any]) -> Sequence[Any]:
         """Timestamps are all distinct. Where they have no zone, only their few days need reading."""
@@ -209,11 +210,19 @@ class Dates:
                 yield _split(cell)[0]
 
     def _with_year(self, month: int, day: int) -> date:
-        if self.year is None:
+        if self.year is None and self.in_sequence:
             raise Bad(
                 "has no year. Give the year of the last row with --year.",
                 "には年がありません。最後の行の年を --year で指定してください。",
             )
+        if self.year is None:
+            raise Bad(
+                "has no year. Save the file with full dates or as .xlsx. "
+                "If all its dates are in one year, give that with --year.",
+                "には年がありません。年を表示して保存し直すか、.xlsx で保存してください。"
+                "すべての日付が同じ年であれば、--year でも指定できます。",
+            )
+        self.gave_year = True
         years = self._years_away.get((month, day), {0}) if self.in_sequence else {0}
         if len(years) > 1:
             raise Bad(

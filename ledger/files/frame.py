@@ -18,6 +18,7 @@ SKIP_REASONS = {
     "totals": "合計行",
     "repeated headers": "見出しの繰り返し",
     "headings and remarks": "小見出し・注記",
+    "unused rows": "未使用の行",
     "line items": "明細行",
     "repeated": "重複",
     "incomplete drafts": "未完成の下書き",

@@ -1,6 +1,7 @@
 """Telling records from the other rows that people and reports put among them."""
 
 import re
+from collections.abc import Iterable
 from datetime import date
 from typing import Any
 
@@ -131,6 +132,8 @@ def _reason(frame: Frame, at: int) -> str | None:
     is_named = is_dated and "customer" in values and not _is_total(values["customer"])
     if not is_numbered and not is_named and any(map(_is_total, filled.values())):
         return "totals"
+    if source.kind == "invoices" and has_amount and _is_unused(frame, at, filled):
+        return "unused rows"
     if has_amount or is_dated:
         return None
     if source.kind == "notes" and "text" in values:
@@ -146,6 +149,13 @@ def _reason(frame: Frame, at: int) -> str | None:
     if not values:
         return "line items" if source.kind == "invoices" else "headings and remarks"
     return "empty notes" if source.kind == "notes" else None
+
+
+def _is_unused(frame: Frame, at: int, filled: Iterable[int]) -> bool:
+    """A form's spare row: at most a number given in advance, and formulas that come to zero."""
+    positions = frame.source.positions
+    spare = {positions[name] for name in AMOUNTS & positions.keys() if frame.cell(name, at) == 0}
+    return set(filled) <= spare | {positions.get("number")}
 
 
 def _is_total(cell: Any) -> bool:

@@ -6,7 +6,7 @@ from typing import Any
 
 from ..batch import Batch, Habits, ReadOptions, Table
 from .amounts import Notation
-from .cells import written
+from .cells import Bad, written
 from .cleaner import Cleaner
 from .currencies import Currencies
 from .dates import Dates
@@ -27,7 +27,7 @@ class TableReader:
         self.grid, self.reading, self.layout = grid, reading, layout
         advice = {str(language): text for language, text in layout.advice.items()}
         self.source = Source(grid.name, layout.kind, header.cells, reading.positions, advice=advice)
-        dates = Dates(
+        self.dates = Dates(
             self._ahead(DATES),
             company.today,
             company.time_zone,
@@ -45,7 +45,7 @@ class TableReader:
             japanese=any(_is_japanese(header.cells[at]) for at in reading.positions.values()),
             needed=layout.kind in ("invoices", "deposits"),
         )
-        self.cleaner = Cleaner(self.source, dates, notation, currencies, layout.words)
+        self.cleaner = Cleaner(self.source, self.dates, notation, currencies, layout.words)
         self.sifter, self.lines = Sifter(layout.grouped), Lines(layout)
         self.continues = next(iter(header.find(layout.continues or "")), None)
         self.rules = [
@@ -123,6 +123,8 @@ class TableReader:
             case "invoices":
                 fold_status(frame)
                 self.lines.complete(frame, continued)
+                if self.dates.gave_year:
+                    _refuse_two_years(frame)
             case "deposits":
                 keep_deposits(frame)
             case "payments" | "credits":
@@ -137,6 +139,21 @@ class TableReader:
 
 def _is_japanese(text: str) -> bool:
     return any("\u3040" <= char <= "\u9fff" for char in fold(text))
+
+
+def _refuse_two_years(frame: Frame) -> None:
+    """With one year for every date, December's invoice would fall due in the January before it."""
+    for at, (issued, due) in enumerate(
+        zip(frame.column("issue_date"), frame.column("due_date"), strict=True)
+    ):
+        if issued and due and due < issued:
+            problem = Bad(
+                "would be before the issue date, so the dates are not all in the year of --year. "
+                "Save the file with full dates or as .xlsx.",
+                "が請求日より前になります。年をまたぐファイルには --year を使えません。"
+                "年を表示して保存し直すか、.xlsx で保存してください。",
+            )
+            raise frame.error(at, "due_date", problem)
 
 
 def _settle_payments(frame: Frame) -> None:

@@ -4,7 +4,7 @@ from datetime import date
 
 import pytest
 from duegraph.errors import InputError
-from saved_files import read
+from saved_files import read, refusal
 
 
 def listed(header, cell):
@@ -54,3 +54,17 @@ def test_an_unusual_one_is_asked_about_and_can_be_left_unread(header, cell, advi
 )
 def test_terms_of_payment_are_not_payments(header, cell):
     assert read(listed(header, cell)).of("amount") == [110000, 5000]
+
+
+def test_a_forms_spare_rows_are_left_out_but_not_an_unfinished_one():
+    form = "請求No,取引先,請求額,支払期限,残高\n1,青葉,110000,2026/8/31,110000\n2,,,,0\n,,0,,0\n"
+    assert (read(form).of("number"), read(form).skipped) == (["1"], {"unused rows": 2})
+    assert "line 5" in refusal(form + "3,,5000,,0\n")
+    assert "line 5" in refusal(form + "3,山田,,,0\n")
+
+
+def test_one_year_is_not_given_to_a_list_that_crosses_new_year():
+    october = "請求No,取引先,請求額,請求日,支払期限\n1,青葉,110000,10月31日,11月30日\n"
+    assert "all its dates are in one year" in refusal(october)
+    assert read(october, year=2026).of("due_date") == [date(2026, 11, 30)]
+    assert 'line 3, column "支払期限"' in refusal(october + "2,山田,5000,12月31日,1月31日\n", year=2026)
