@@ -110,7 +110,10 @@ def _from_today(world: World, invoice: str, terms: Terms | None, report: Report 
     for name, id in {(row.customer, row.customer_id) for row in rows if not _holds(books.invoices, row)}:
         account = world.source.account(Customer(name, id))
         paid = {(row.key, row.invoice, row.invoice_id, row.credit) for row in books.payments}
-        books.invoices += [row for row in (*account.invoices, *rows) if row.key in {r.key for r in rows}]
+        parts = (row for row in (*account.invoices, *rows) if row.key in {r.key for r in rows})
+        for row in parts:
+            if row not in books.invoices:
+                books.invoices.append(row)
         books.payments += [
             r for r in account.payments if (r.key, r.invoice, r.invoice_id, r.credit) not in paid
         ]

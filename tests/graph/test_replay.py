@@ -177,6 +177,13 @@ def test_explain_names_the_rule_that_kept_an_invoice_out(client, scope, number, 
     assert (found["in_report"], found["rule"], found["read_today"]) == (False, rule, read_today)
 
 
+def test_explain_shows_a_void_invoice_once(client):
+    client.import_files(
+        csv("invoices", "number,customer,due_date,amount,status\nV-1,Initech,2026-09-05,700,void")
+    )
+    assert [found["rule"] for found in client.explain("V-1", client.run().run_id)] == ["void"]
+
+
 def test_explain_knows_no_unknown_invoice(client):
     with pytest.raises(NotFoundError):
         client.explain("Z-9")
