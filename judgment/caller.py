@@ -23,6 +23,14 @@ from .task import ModelFailure, Task
 log = logging.getLogger("duegraph.judgment")
 
 _FLAWS = {"truncated": "The reply was cut off at the output limit.", "refusal": "The model gave no answer."}
+_ADVICE = {
+    "not_found": "Its provider has no model of that name: check --model or DUEGRAPH_MODEL.",
+    "key": "Check the API key, and that it may use this model.",
+    "rejected": "Its provider would not take the request: check that this model suits it, or choose another.",
+    "rate_limit": "Run the review again later, or lower DUEGRAPH_MODEL_CONCURRENCY.",
+    "timeout": "Run the review again later, or raise DUEGRAPH_MODEL_TIMEOUT.",
+    "unreachable": "Check the network and any proxy.",
+}
 
 
 class Line:
@@ -93,7 +101,8 @@ class Line:
         """Where the fault is not this request's own, the calls that are still to come need not repeat it."""
         general = failure.cause in ("key", "not_found") or (passing and self._last_answer < started)
         if self._down is None:
-            log.warning("The model %s failed (%s). %s", self.spec, failure.cause, failure)
+            advice = _ADVICE.get(failure.cause, "Run the review again later.")
+            log.warning("The model %s failed (%s). %s\n%s", self.spec, failure.cause, advice, failure)
         if general:
             self._down = failure
         return failure

@@ -15,7 +15,7 @@ PROPOSED = "proposed"
 
 _FAILURES = {
     "key": ("The AI model's provider refused the API key.", "AIモデルのAPIキーが拒否されました。"),
-    "outage": ("The AI model could not be reached.", "AIモデルに接続できませんでした。"),
+    "outage": ("The AI model was not available.", "AIモデルを利用できませんでした。"),
     "budget": ("The budget for the AI model has run out.", "AIモデルの利用上限に達しました。"),
 }
 

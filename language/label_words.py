@@ -177,8 +177,8 @@ NOTICES: dict[str, Pair] = {
         "AIモデルが未設定のため、{cases}は担当者の確認が必要です。",
     ),
     "unjudged_outage": (
-        "{cases} left for a person to review: the AI model could not be reached.",
-        "AIモデルに接続できなかったため、{cases}は担当者の確認が必要です。",
+        "{cases} left for a person to review: the AI model was not available.",
+        "AIモデルを利用できなかったため、{cases}は担当者の確認が必要です。",
     ),
     "unjudged_budget": (
         "{cases} left for a person to review: the budget for the AI model ran out.",

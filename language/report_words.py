@@ -140,7 +140,7 @@ def notice_in_words(notice: Notice, language: Language) -> str:
 
 
 def source_in_words(span: Span, language: Language) -> str:
-    dates = pick(("no dates", "日付の記録なし"), language)
+    dates = pick(("no dated records", "日付のある記録なし"), language)
     if span.first and span.last:
         dates = period_in_words(span.first, span.last, language)
     return pick(SOURCES[span.kind], language) + pick((": ", "："), language) + dates

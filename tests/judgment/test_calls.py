@@ -97,6 +97,12 @@ def test_a_wrong_key_says_so_and_is_tried_once(client, google, monkeypatch):
     assert "refused the API key" in str(result.report["coverage"])
 
 
+def test_a_model_that_does_not_exist_is_named_as_the_cause(client, google, caplog):
+    google.script(Fault(404))
+    client(*CASE).run()
+    assert "no model of that name: check --model" in caplog.text
+
+
 def test_an_outage_is_not_met_again_by_every_batch(client, google, monkeypatch):
     monkeypatch.setenv("DUEGRAPH_MODEL_CONCURRENCY", "1")
     google.script(None, *[Fault(503)] * 20)
