@@ -30,7 +30,7 @@ _EXIT = {"saved": 0, "sent": 0, "cancelled": 0, "failed": 1, "refused": 2}
 
 def remind(
     report_id: Annotated[
-        str, Argument(metavar="[REPORT]", description="A draft's id, or `latest`.")
+        str, Argument(metavar="REPORT", description="A draft's id, or `latest`.")
     ] = "latest",
     ledger: o.LedgerMap = None,
     model: o.Model = None,
@@ -41,9 +41,7 @@ def remind(
 ) -> None:
     """Prepare reminders for a draft's customers, from today's books. Nothing goes until it is approved."""
     with as_result(json), Client(company=company, today=today, ledger=ledger, model=model) as client:
-        if report_id == "latest":
-            report_id = next((row["id"] for row in client.reports(limit=1)), report_id)
-        report(client, client.remind(report_id, key=key), json)
+        report(client, client.remind(o.report_id(client, report_id), key=key), json)
 
 
 def delete(
@@ -57,7 +55,7 @@ def delete(
 ) -> None:
     """Ask to delete a draft. It stays until that is approved."""
     with as_result(json), Client(company=company, today=today) as client:
-        report(client, client.delete(report_id, key=key), json)
+        report(client, client.delete(o.report_id(client, report_id), key=key), json)
 
 
 def approve(
@@ -117,6 +115,7 @@ def letters(
     ledger: o.LedgerMap = None,
     company: o.CompanyId = "default",
     today: o.Today = None,
+    json: o.Json = False,
 ) -> None:
     """Print the reminders of customers who have no email address."""
     with explained(), Client(company=company, today=today, ledger=ledger) as client:
@@ -128,9 +127,14 @@ def letters(
                 out.write_text(page, encoding="utf-8")
             except OSError as error:
                 raise InputError(f"Cannot write {out}: {error.strerror}.") from None
-            say(f"Written to {out}")
-        if posted:
-            say(f"Letters recorded as posted: {client.letters_posted(run_id, only or ()):,}")
+        count = client.letters_posted(run_id, only or ()) if posted else 0
+    if json:
+        return print_json({"path": out and str(out), "posted": count})
+    if out:
+        say(f"Written to {out}")
+    if posted:
+        say(f"Letters recorded as posted: {count:,}")
+    return None
 
 
 def report(client: Client, result: Result, json: bool) -> None:

@@ -1,5 +1,6 @@
 """import, imports, undo-import and check-ledger."""
 
+import shlex
 from collections.abc import Callable, Generator, Iterator
 from contextlib import contextmanager
 from decimal import Decimal
@@ -59,7 +60,7 @@ _WORDS = {
 
 
 def import_(
-    files: Annotated[list[Path], Argument(metavar="FILE...", description="Exports and bank statements.")],
+    files: Annotated[list[Path], Argument(metavar="FILE", description="Exports and bank statements.")],
     open_items: Annotated[
         bool, Option("--open-items", description="The files list every open invoice: the others are paid.")
     ] = False,
@@ -105,15 +106,19 @@ def import_(
         say(_word("closed", language).format(result.closed), "yellow")
     if dry_run:
         return say(_word("dry run", language), "yellow")
-    whose = "" if company == "default" else f" --company {company}"
+    whose = "" if company == "default" else f" --company {shlex.quote(company)}"
     return say(_word("imported", language).format(id=result.id, company=whose), "green")
 
 
 def imports(
-    language: o.Lang = None, company: o.CompanyId = "default", limit: o.Limit = None, json: o.Json = False
+    language: o.Lang = None,
+    company: o.CompanyId = "default",
+    limit: o.Limit = None,
+    today: o.Today = None,
+    json: o.Json = False,
 ) -> None:
     """List the imports, newest first."""
-    with _opened(company, None, language, json) as (client, language):
+    with _opened(company, today, language, json) as (client, language):
         results = client.imports()[:limit]
     if json:
         return print_json([result.to_dict() for result in results])
@@ -123,14 +128,15 @@ def imports(
 
 def undo_import(
     id: Annotated[
-        int | None, Argument(metavar="[IMPORT]", description="From `duegraph imports`. None: the last.")
+        int | None, Argument(metavar="IMPORT", description="From `duegraph imports`. Default: the last.")
     ] = None,
     language: o.Lang = None,
     company: o.CompanyId = "default",
+    today: o.Today = None,
     json: o.Json = False,
 ) -> None:
     """Put the books back as they would be without an import."""
-    with _opened(company, None, language, json) as (client, language):
+    with _opened(company, today, language, json) as (client, language):
         result = client.undo_import(id)
     if json:
         return print_json(result.to_dict())

@@ -26,7 +26,7 @@ def matches(
 ) -> None:
     """List unapplied money that fits open invoices."""
     with explained(), Client(company=company, today=today, ledger=ledger) as client:
-        rows = client.matches(report)
+        rows = client.matches(o.report_id(client, report))
     if json:
         return print_json(rows)
     cells = (
@@ -47,7 +47,7 @@ def _share(share: ShareRow) -> str:
 
 
 def confirm(
-    which: Annotated[list[str] | None, Argument(metavar="[MATCH]...", description=_WHICH)] = None,
+    which: Annotated[list[str] | None, Argument(metavar="MATCH", description=_WHICH)] = None,
     all_sure: Annotated[bool, Option("--all", description="Every sure match.")] = False,
     invoices: Annotated[
         list[str] | None,
@@ -67,13 +67,17 @@ def confirm(
         if not which and not all_sure:
             raise InputError("Name the matches to confirm, or give --all. `duegraph matches` lists them.")
         made = client.confirm(
-            *which or (), all_sure=all_sure, invoices=invoices or (), write_off=write_off, report_id=report
+            *which or (),
+            all_sure=all_sure,
+            invoices=invoices or (),
+            write_off=write_off,
+            report_id=o.report_id(client, report),
         )
     _show(made, json)
 
 
 def reject(
-    which: Annotated[list[str], Argument(metavar="MATCH...", description=_WHICH)],
+    which: Annotated[list[str], Argument(metavar="MATCH", description=_WHICH)],
     report: o.ReportId = None,
     ledger: o.LedgerMap = None,
     company: o.CompanyId = "default",
@@ -82,12 +86,12 @@ def reject(
 ) -> None:
     """Say that money is not for the invoices that it seemed to fit."""
     with explained(), Client(company=company, today=today, ledger=ledger) as client:
-        _show(client.reject(*which, report_id=report), json)
+        _show(client.reject(*which, report_id=o.report_id(client, report)), json)
 
 
 def payers(
     named: Annotated[
-        list[str] | None, Argument(metavar="[PAYER=CUSTOMER]...", description="Remember these.")
+        list[str] | None, Argument(metavar="PAYER=CUSTOMER", description="Remember these.")
     ] = None,
     everyone: Annotated[
         bool, Option("--all", description="Remember every proposal that names one customer.")
@@ -100,14 +104,14 @@ def payers(
 ) -> None:
     """List whose each bank payer seems to be, or say whose it is."""
     with explained(), Client(company=company, today=today, ledger=ledger) as client:
-        rows = client.payers(report)
+        rows = client.payers(o.report_id(client, report))
         if named or everyone:
             times = Counter(row["payer"] for row in rows)
             new = (
                 row for row in rows if everyone and row["basis"] != "remembered" and times[row["payer"]] == 1
             )
             customers = {row["payer"]: row["customer_key"] for row in new} | o.pairs(named, "ｶ)ｱｵﾊﾞ=青葉商事")
-            return _show(client.remember_payers(customers, report_id=report), json)
+            return _show(client.remember_payers(customers, report_id=o.report_id(client, report)), json)
     if json:
         return print_json(rows)
     cells = ((row["payer"], row["customer"], row["basis"]) for row in rows)
@@ -119,7 +123,9 @@ def mark(
     kind: Annotated[
         Literal["disputed", "promised", "clear"], Argument(description="clear: its notes hold nothing back.")
     ],
-    date: Annotated[str | None, Option("--date", metavar="DATE", description="The day promised.")] = None,
+    date: Annotated[
+        str | None, Option("--date", metavar="DATE", parser=o.day, description="The day promised.")
+    ] = None,
     text: Annotated[str, Option("--note", metavar="TEXT", description="Why.")] = "",
     report: o.ReportId = None,
     ledger: o.LedgerMap = None,
@@ -129,17 +135,18 @@ def mark(
 ) -> None:
     """Mark an invoice as disputed, promised or clear to chase."""
     with explained(), Client(company=company, today=today, ledger=ledger) as client:
-        _show([client.mark(invoice, kind, date=date, text=text, report_id=report)], json)
+        _show([client.mark(invoice, kind, date=date, text=text, report_id=o.report_id(client, report))], json)
 
 
 def corrections(
     undo: Annotated[str | None, Option("--undo", metavar="ID", description="Take this one back.")] = None,
     company: o.CompanyId = "default",
     limit: o.Limit = None,
+    today: o.Today = None,
     json: o.Json = False,
 ) -> None:
     """List what people have confirmed, rejected and marked, or undo one."""
-    with explained(), Client(company=company) as client:
+    with explained(), Client(company=company, today=today) as client:
         _show([client.undo_correction(undo)] if undo else client.corrections(limit), json, changed=bool(undo))
 
 

@@ -7,6 +7,7 @@ lazy import pdb
 
 from typer import Argument, Exit, Option
 
+from ..errors import InputError
 from . import options as o
 from .output import explained, print_json, print_table, say
 lazy from ..graph import playback
@@ -34,8 +35,10 @@ def explain(
 ) -> None:
     """Show the arithmetic and evidence behind one invoice, or the rule that kept it out."""
     with explained(language or "en"), Client(company=company, today=today, ledger=ledger) as client:
+        if len(names) > 2:
+            raise InputError("Explain one invoice at a time: duegraph explain [REPORT] INVOICE")
         *subject, invoice = sorted(names, key=lambda name: not name.startswith(("run_", "rep_")))
-        found = client.explain(invoice, subject[0] if subject else report, language)
+        found = client.explain(invoice, o.report_id(client, subject[0] if subject else report), language)
     if json:
         return print_json(found)
     for each in found:

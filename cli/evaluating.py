@@ -30,7 +30,7 @@ def evaluate(
         list[Path] | None,
         Argument(
             metavar="CASES",
-            description="Case files, folders or exported runs. None: the built-in cases.",
+            description="Case files, folders or exported runs. Default: the built-in cases.",
         ),
     ] = None,
     model: Annotated[

@@ -27,7 +27,7 @@ def runs(
 
 def reports(
     report_id: Annotated[
-        str | None, Argument(metavar="[REPORT]", description="Show this one; or `latest`.")
+        str | None, Argument(metavar="REPORT", description="Show this one; or `latest`.")
     ] = None,
     out: o.Out = None,
     language: o.Lang = None,
@@ -40,11 +40,9 @@ def reports(
     with explained(language or "en"), Client(company=company, today=today) as client:
         if report_id is None and not out:
             return _list(client, limit, language, json)
-        if report_id in (None, "latest"):
-            report_id = next((row["id"] for row in client.reports(limit=1)), "latest")
         for path in out or ():
             check_target(path)
-        report = client.report(report_id, language)
+        report = client.report(o.report_id(client, report_id or "latest"), language)
         for path in out or ():
             report.write(path)
             say(f"Written to {path}", errors=True)
@@ -71,13 +69,14 @@ def _list(client: Client, limit: int | None, language: Language | None, json: bo
 
 def settings(
     changes: Annotated[
-        list[str] | None, Argument(metavar="[NAME=VALUE]...", description="Such as grace_days=3.")
+        list[str] | None, Argument(metavar="NAME=VALUE", description="Such as grace_days=3.")
     ] = None,
     company: o.CompanyId = "default",
+    today: o.Today = None,
     json: o.Json = False,
 ) -> None:
     """Show or change the company's settings."""
-    with explained(), Client(company=company) as client:
+    with explained(), Client(company=company, today=today) as client:
         policy = client.settings(**o.pairs(changes, "grace_days=3"))
     values = policy.model_dump(mode="json")
     if json:

@@ -1,23 +1,36 @@
 """Options that several commands share. Typer reads these at start-up, so nothing here may be heavy."""
 
+import datetime as dt
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from typer import Argument, Option
+from typer import Argument, BadParameter, Option
 
-from ..errors import InputError
+from ..errors import InputError, NotFoundError
+lazy from ..graph.client import Client
 lazy from ..ledger.batch import ReadOptions
 
 _FILES = "Reading files"
 
+
+def day(typed: str) -> str:
+    try:
+        return dt.date.fromisoformat(typed).isoformat()
+    except ValueError:
+        raise BadParameter(f"{typed!r} is not a date. Write it as 2026-09-30.") from None
+
+
 RunId = Annotated[str, Argument(metavar="RUN", description="A run's id, from `duegraph runs`.")]
-ReportId = Annotated[str | None, Option("--report", metavar="REPORT", description="Use this report's books.")]
+ReportId = Annotated[
+    str | None, Option("--report", metavar="REPORT", description="Use this report's books; or `latest`.")
+]
 CompanyId = Annotated[str, Option("--company", metavar="ID", description="Whose books, runs and reports.")]
 Today = Annotated[
-    str | None, Option("--today", metavar="DATE", description="Stands in for the clock: 2026-09-30.")
+    str | None,
+    Option("--today", metavar="DATE", parser=day, description="Stands in for the clock: 2026-09-30."),
 ]
 Json = Annotated[bool, Option("--json", description="Print JSON.")]
-Lang = Annotated[Literal["en", "ja"] | None, Option("--language", description="The report's language.")]
+Lang = Annotated[Literal["en", "ja"] | None, Option("--language", description="The language to write in.")]
 Out = Annotated[
     list[Path] | None,
     Option("--out", metavar="FILE", description="Also write it as .xlsx, .html, .csv or .json."),
@@ -83,6 +96,18 @@ def pairs(typed: list[str] | None, example: str) -> dict[str, str]:
         if not equals:
             raise InputError(f"Write two things with = between them, such as {example}, not {name!r}.")
     return {name.strip(): value for name, _, value in found}
+
+
+def report_id[T: str | None](client: Client, typed: T) -> T | str:
+    """Wherever a command takes a report, `latest` is the newest."""
+    if typed != "latest":
+        return typed
+    for row in client.reports(limit=1):
+        return row["id"]
+    raise NotFoundError(
+        f"Company {client.company.id!r} has no report yet. Make one with `duegraph run`.",
+        f"会社 {client.company.id!r} のレポートはまだありません。`duegraph run` で作成してください。",
+    )
 
 
 def read_options(columns: list[str] | None, **options: Any) -> ReadOptions:

@@ -19,7 +19,7 @@ Status = Literal["queued", "sending", "sent", "unknown", "failed", "withheld", "
 
 def outbox(
     message_id: Annotated[
-        str | None, Argument(metavar="[MESSAGE]", description="Show or resolve this one.")
+        str | None, Argument(metavar="MESSAGE", description="Show or resolve this one.")
     ] = None,
     resolve: Annotated[
         Literal["sent", "again", "not_sent"] | None,
@@ -73,10 +73,11 @@ def templates(
         str | None, Option("--sender", metavar="ADDRESS", description="Where reminders come from.")
     ] = None,
     company: o.CompanyId = "default",
+    today: o.Today = None,
     json: o.Json = False,
 ) -> None:
     """Show or change the reminders' wording and sender."""
-    with explained(), Client(company=company) as client:
+    with explained(), Client(company=company, today=today) as client:
         if (file or reset) and (language is None or (file and reset)):
             raise InputError(
                 "Name the language, and either --set FILE or --reset: templates ja --set ja.txt."

@@ -27,7 +27,7 @@ _WAITING = 3
 
 def run(
     request: Annotated[
-        str | None, Argument(description="In Japanese or English. None: this month's review.")
+        str | None, Argument(description="In Japanese or English. Default: this month's review.")
     ] = None,
     demo: Annotated[bool, Option("--demo", description="Review generated books.")] = False,
     files: Annotated[
@@ -63,6 +63,12 @@ def run(
 ) -> None:
     """Review the overdue invoices and save the review as a draft."""
     with as_result(json, language or language_of(request or "") or "en"):
+        if request and Path(request).is_file():
+            option = f"--from {shlex.quote(request)}"
+            raise InputError(
+                f"{request} is a file, not a request. Give each file its own --from: {option}",
+                f"{request} は依頼文ではなくファイルです。ファイルごとに --from を付けてください: {option}",
+            )
         reading = o.read_options(
             columns, kind=kind, currency=currency, date_order=date_order, encoding=encoding,
             decimal=decimal, sheet=sheet, year=year, layout=layout,
@@ -98,9 +104,11 @@ def resume(
         conclude(client, lambda: client.resume(run_id, answer), out, json)
 
 
-def cancel(run_id: o.RunId, company: o.CompanyId = "default", json: o.Json = False) -> None:
+def cancel(
+    run_id: o.RunId, company: o.CompanyId = "default", today: o.Today = None, json: o.Json = False
+) -> None:
     """Stop a run that is queued, running or waiting."""
-    with as_result(json), Client(company=company) as client:
+    with as_result(json), Client(company=company, today=today) as client:
         conclude(client, lambda: client.cancel(run_id), None, json)
 
 

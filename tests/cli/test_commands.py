@@ -160,6 +160,33 @@ def test_every_command_has_help():
         assert name in cli(name, "--help")
 
 
+def test_today_is_taken_by_every_command_on_a_companys_books():
+    without = {name for panel in COMMANDS.values() for name in panel if "--today" not in cli(name, "--help")}
+    assert without <= {"prune", "erase", "eval", "check-ledger", "serve", "worker", "mcp", "limits"}
+
+
+def test_a_mistyped_day_names_its_option(books):
+    assert "'--today': '2026/9/30' is not a date" in cli("runs", "--today", "2026/9/30", status=2)
+    assert "'--date': '10/20' is not a date" in cli("mark", "A-1", "promised", "--date", "10/20", status=2)
+
+
+def test_latest_is_the_newest_report_wherever_one_is_taken(books):
+    assert "no report yet" in cli("remind", status=2)
+    report = cli("run", *TODAY, "--json")["report"]["id"]
+    assert cli("explain", "latest", "A-1") == cli("explain", report, "A-1")
+    assert cli("matches", "--report", "latest", "--json") == []
+    cli("mark", "A-1", "disputed", "--report", "latest")
+    run = cli("delete", "latest", "--json", status=3)["run_id"]
+    assert cli("approve", run, "--json", status=3)["report_id"] == report
+
+
+def test_a_second_file_after_from_is_not_taken_for_the_request(tmp_path):
+    (bank := tmp_path / "bank.csv").touch()
+    assert "its own --from" in cli("run", "--from", tmp_path / "invoices.csv", bank, status=2)
+    assert cli("runs", "--json") == []
+    assert cli("run", "overdue " * 200, "--demo", "--json")["status"] == "saved"
+
+
 def test_out_never_overwrites_the_books(tmp_path):
     file = tmp_path / "invoices.csv"
     file.write_text(books := dedent(INVOICES).lstrip(), encoding="utf-8")

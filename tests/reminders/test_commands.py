@@ -46,6 +46,7 @@ def test_letters_are_written_and_recorded(client, tmp_path):
     duegraph("letters", run, "--out", tmp_path / "letters.html")
     assert "有限会社みなと印刷" in (tmp_path / "letters.html").read_text()
     assert "posted: 1" in duegraph("letters", run, "--posted")
+    assert '"posted": 0' in duegraph("letters", run, "--posted", "--json")
 
 
 def test_a_template_is_printed_edited_and_set(client, tmp_path):
