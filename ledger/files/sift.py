@@ -155,7 +155,7 @@ def _is_unused(frame: Frame, at: int, filled: Iterable[int]) -> bool:
     """A form's spare row: at most a number given in advance, and formulas that come to zero."""
     positions = frame.source.positions
     spare = {positions[name] for name in AMOUNTS & positions.keys() if frame.cell(name, at) == 0}
-    return set(filled) <= spare | {positions.get("number")}
+    return set(positions.values()).intersection(filled) <= spare | {positions.get("number")}
 
 
 def _is_total(cell: Any) -> bool:

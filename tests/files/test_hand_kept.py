@@ -59,6 +59,7 @@ def test_terms_of_payment_are_not_payments(header, cell):
 def test_a_forms_spare_rows_are_left_out_but_not_an_unfinished_one():
     form = "請求No,取引先,請求額,支払期限,残高\n1,青葉,110000,2026/8/31,110000\n2,,,,0\n,,0,,0\n"
     assert (read(form).of("number"), read(form).skipped) == (["1"], {"unused rows": 2})
+    assert read("No.,請求No,取引先,請求額,支払期限\n1,A,青葉,500,2026/8/31\n2,,,0,\n").of("number") == ["A"]
     assert "line 5" in refusal(form + "3,,5000,,0\n")
     assert "line 5" in refusal(form + "3,山田,,,0\n")
 
