@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any, override
 
 from langchain_core.runnables import RunnableConfig
-from langgraph.checkpoint.base import BaseCheckpointSaver, ChannelVersions, Checkpoint, CheckpointMetadata
+from langgraph.checkpoint.base import BaseCheckpointSaver, ChannelVersions, Checkpoint, CheckpointMetadata, CheckpointTuple
 from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
 
 from ..storage.owner import Owner
@@ -18,14 +18,22 @@ class Owned(BaseCheckpointSaver[str]):
     """One transaction a step. Nodes run one at a time, so a checkpoint or a release always follows."""
 
     owner: Owner
+    _superseded: frozenset[str | None] = frozenset()  # the checkpoints that another has followed
+
+    @override
+    def get_tuple(self, config: RunnableConfig) -> CheckpointTuple | None:
+        is_new = self.owner.run.token == 1 and not self._superseded
+        return None if is_new else super().get_tuple(config)
 
     @override
     def put_writes(
         self, config: RunnableConfig, writes: Sequence[tuple[str, Any]], task_id: str, task_path: str = ""
     ) -> None:
         """Only an interrupt's or a failure's are ever written: the next checkpoint supersedes the rest."""
-        put = partial(super().put_writes, config, list(writes), task_id, task_path)
-        self.owner.postpone(put, config.get("configurable", {})["checkpoint_id"])
+        put, id = super().put_writes, config.get("configurable", {})["checkpoint_id"]
+        kept = list(writes)
+        # LangGraph calls this and `put` from two threads, in either order.
+        self.owner.postpone(lambda: id in self._superseded or put(config, kept, task_id, task_path))
 
     @override
     def put(
@@ -36,7 +44,7 @@ class Owned(BaseCheckpointSaver[str]):
         new_versions: ChannelVersions,
     ) -> RunnableConfig:
         place, state = config.get("configurable", {}), checkpoint["channel_values"]
-        self.owner.withdraw(place.get("checkpoint_id"))
+        self._superseded |= {place.get("checkpoint_id")}
         put = partial(super().put, config, checkpoint, metadata, new_versions)
         # Before the first node, the run's row holds all of the state. After the last, its release follows.
         if "steps" in state and ("outcome" not in state or state.get("remind")):

@@ -27,7 +27,7 @@ class Unowned(NamedTuple):
 
 def company_of(database: Database, run_id: str) -> str | None:
     """For workers only: a job holds nothing but a run's id."""
-    with database.read() as connection:
+    with database.alone() as connection:
         return connection.scalar(select(runs.c.company).where(runs.c.id == run_id))
 
 
@@ -38,7 +38,7 @@ def unowned_by_company(database: Database, users: Sequence[str], each: int) -> l
     query = select(runs.c.id, runs.c.company, runs.c.token).where(claimable(), theirs)
     # Those whose worker died come before those that are waiting their turn.
     query = first_of_each(query, each, runs.c.status.desc(), runs.c.updated_at)
-    with database.read() as connection:
+    with database.alone() as connection:
         return [Unowned(*row) for row in connection.execute(query)]
 
 
@@ -63,10 +63,10 @@ def count_active(company: Company, key_prefix: str | None = None) -> int:
     query = select(func.count()).where(company.owns(runs), runs.c.status.in_(ACTIVE))
     if key_prefix:
         query = query.where(runs.c.key.startswith(key_prefix, autoescape=True))
-    with company.database.read() as connection:
+    with company.database.alone() as connection:
         return connection.execute(query).scalar_one()
 
 
 def key_is_used(company: Company, key: str) -> bool:
-    with company.database.read() as connection:
+    with company.database.alone() as connection:
         return bool(connection.scalar(select(runs.c.id).where(company.owns(runs), runs.c.key == key)))

@@ -14,10 +14,9 @@ from sqlalchemy import (
     LargeBinary,
     String,
     Table,
+    bindparam,
     delete,
-    func,
     insert,
-    literal,
     select,
     update,
 )
@@ -50,6 +49,24 @@ drafts = Table(
 )
 
 
+_SAME_OR_LAST = (
+    select(drafts.c.id, drafts.c.revision, drafts.c.digest)
+    .where(drafts.c.company == bindparam("company"), drafts.c.series == bindparam("series"))
+    .order_by(drafts.c.digest != bindparam("digest"), drafts.c.revision.desc())
+    .limit(1)
+)
+# The report holds its own pages, so that pruning the run cannot touch it.
+_HAND_OVER = insert(evidence).from_select(
+    ["company", "holder", "digest", "data"],
+    select(evidence.c.company, bindparam("report", type_=String), evidence.c.digest, evidence.c.data).where(
+        evidence.c.company == bindparam("of"),
+        evidence.c.holder == bindparam("run"),
+        evidence.c.digest.in_(bindparam("pages", expanding=True)),
+    ),
+)
+_RECORD = update(runs).where(runs.c.company == bindparam("of"), runs.c.id == bindparam("run"))
+
+
 class Saved(Struct):
     id: str
     revision: int
@@ -72,37 +89,27 @@ class Draft:
 
 def save(owner: Owner, series: str, digest: str, packed: Packed, language: Language) -> Saved:
     company = owner.company
-    mine = company.owns(drafts) & (drafts.c.series == series)
-    same = select(drafts.c.id, drafts.c.revision).where(mine, drafts.c.digest == digest)
+    which = {"company": company.id, "series": series, "digest": digest}
+    whose = {"of": company.id, "run": owner.run.id}
     with owner.write() as connection:
         # A racing run may take the revision, with this report or another. Look again until one holds.
-        while (row := connection.execute(same).first()) is None:
-            last = connection.scalar(select(func.max(drafts.c.revision)).where(mine)) or 0
-            values = {
+        while True:
+            row = connection.execute(_SAME_OR_LAST, which).first()
+            if row and row.digest == digest:
+                break
+            values = which | {
                 "id": new_id("rep"),
-                "company": company.id,
-                "series": series,
-                "revision": last + 1,
-                "digest": digest,
+                "revision": row.revision + 1 if row else 1,
                 "language": language,
                 "run_id": owner.run.id,
                 "packed": encode(packed),
                 "created_at": now(),
             }
-            if made := connection.execute(
-                company.database.insert_new(drafts, returning=True), values
-            ).first():
-                _hand_over(connection, owner, made.id, packed)
-        connection.execute(update(runs).where(company.has(runs, owner.run.id)).values(report_id=row.id))
+            if row := connection.execute(company.database.insert_new(drafts, returning=True), values).first():
+                connection.execute(_HAND_OVER, whose | {"report": row.id, "pages": list(packed.digests)})
+                break
+        connection.execute(_RECORD, whose | {"report_id": row.id})
     return Saved(row.id, row.revision)
-
-
-def _hand_over(connection: Connection, owner: Owner, report_id: str, packed: Packed) -> None:
-    """The report holds its own pages, so that pruning the run cannot touch it."""
-    pages = select(evidence.c.company, literal(report_id), evidence.c.digest, evidence.c.data).where(
-        owner.company.owns(evidence), evidence.c.holder == owner.run.id, evidence.c.digest.in_(packed.digests)
-    )
-    connection.execute(insert(evidence).from_select(["company", "holder", "digest", "data"], pages))
 
 
 @dataclasses.dataclass(frozen=True)

@@ -30,7 +30,7 @@ def endings_since(company: Company, moment: datetime) -> list[Ending]:
         .where(company.owns(runs), runs.c.created_at >= moment)
         .order_by(runs.c.id)
     )
-    with company.database.read() as connection:
+    with company.database.alone() as connection:
         return [
             Ending(
                 *(row.id, row.asked.get("tag", "review"), row.created_at, row.seconds, row.series),

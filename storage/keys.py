@@ -67,7 +67,7 @@ class HostUser:
 
 def key_for(database: Database, secret: str) -> Key | None:
     """The key that is in force with this secret. It is how a request's company becomes known."""
-    with database.read() as connection:
+    with database.alone() as connection:
         row = connection.execute(_shown.where(api_keys.c.digest == _digest(secret))).first()
     return Key(*row) if row and row.revoked_at is None else None
 
@@ -94,13 +94,13 @@ class Keys:
         return key, secret
 
     def get(self, key_id: str) -> Key | None:
-        with self.company.database.read() as connection:
+        with self.company.database.alone() as connection:
             row = connection.execute(_shown.where(self.company.has(api_keys, key_id))).first()
         return Key(*row) if row else None
 
     def list(self) -> list[Key]:
         query = _shown.where(self.company.owns(api_keys)).order_by(api_keys.c.id)
-        with self.company.database.read() as connection:
+        with self.company.database.alone() as connection:
             return [Key(*row) for row in connection.execute(query)]
 
     def revoke(self, key_id: str, by: str = "") -> Key:
@@ -118,7 +118,7 @@ class HostUsers:
     company: Company
 
     def get(self, subject: str) -> HostUser | None:
-        with self.company.database.read() as connection:
+        with self.company.database.alone() as connection:
             row = connection.execute(select(host_users).where(self.company.has(host_users, subject))).first()
         return HostUser(*row) if row else None
 

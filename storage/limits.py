@@ -54,7 +54,7 @@ class CompanyLimits:
     defaults: Limits
 
     def get(self) -> Limits:
-        with self.company.database.read() as connection:
+        with self.company.database.alone() as connection:
             return self.defaults.changed(self._overrides(connection))
 
     def change(self, changes: Mapping[str, Any]) -> Limits:

@@ -158,12 +158,12 @@ def calls_since(company: Company, moment: datetime) -> list[Call]:
 def spent_since(company: Company, moment: datetime) -> Decimal:
     """For enforcing a limit, so an attempt of unknown usage counts as the most it could have cost."""
     spent = func.sum(func.coalesce(calls.c.cost, calls.c.held_cost), type_=Dollars)
-    with company.database.read() as connection:
+    with company.database.alone() as connection:
         query = select(spent).where(company.owns(calls), calls.c.created_at >= moment)
         return connection.scalar(query) or Decimal(0)
 
 
 def _calls(company: Company, wanted: ColumnElement[bool]) -> list[Call]:
     query = select(*(calls.c[field.name] for field in fields(Call))).where(company.owns(calls), wanted)
-    with company.database.read() as connection:
+    with company.database.alone() as connection:
         return [Call(*row) for row in connection.execute(query.order_by(calls.c.id))]

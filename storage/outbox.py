@@ -157,7 +157,7 @@ class Outbox:
         """Of a run's mails. Its letters are left out."""
         mails = self._of(run_id) & outbox.c.channel.is_distinct_from("post")
         each = select(_status().label("status")).where(mails).subquery()
-        with self.company.database.read() as connection:
+        with self.company.database.alone() as connection:
             rows = connection.execute(select(each.c.status, func.count()).group_by(each.c.status))
             return dict(sorted((status, count) for status, count in rows))
 
@@ -223,5 +223,5 @@ class Outbox:
     def _select(self, wanted: ColumnElement[bool], limit: int | None) -> Sequence[Message]:
         columns = [_status() if name == "status" else outbox.c[name] for name in Message.__match_args__]
         query = select(*columns).where(wanted).order_by(outbox.c.id.desc()).limit(limit)
-        with self.company.database.read() as connection:
+        with self.company.database.alone() as connection:
             return [Message(*row) for row in connection.execute(query)]

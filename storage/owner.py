@@ -34,7 +34,7 @@ class Owner:
         self.company, self.run, self._lease = company, run, lease
         self._mine = company.has(runs, run.id) & (runs.c.token == run.token)
         self._deferred: dict[Table, list[dict[str, Any]]] = defaultdict(list)
-        self._postponed: list[tuple[str, Callable[[], object]]] = []
+        self._postponed: list[Callable[[], object]] = []
         self._lock = threading.RLock()
         self._open: Connection | None = None
         self._since = time.monotonic()
@@ -44,15 +44,10 @@ class Owner:
         with self._lock:
             self._deferred[table].append({"company": self.company.id, **row})
 
-    def postpone(self, writes: Callable[[], object], label: str = "") -> None:
+    def postpone(self, writes: Callable[[], object]) -> None:
         """Calls it inside the next write, which any `write` of its own then joins."""
         with self._lock:
-            self._postponed.append((label, writes))
-
-    def withdraw(self, label: str | None) -> None:
-        """Drops what is still postponed under that label."""
-        with self._lock:
-            self._postponed = [each for each in self._postponed if each[0] != label]
+            self._postponed.append(writes)
 
     @contextmanager
     def write(self) -> Generator[Connection]:
@@ -76,7 +71,7 @@ class Owner:
             raise OwnershipLostError(f"Run {self.run.id} was cancelled or taken over.")
         for table, rows in self._deferred.items():
             connection.execute(database.insert_new(table), rows)
-        for _, writes in self._postponed:
+        for writes in self._postponed:
             writes()
 
     @contextmanager

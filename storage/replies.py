@@ -37,7 +37,7 @@ def keep_reply(connection: Connection, company: Company, id: str, run_id: str | 
 
 
 def reply_to(company: Company, id: str) -> str | None:
-    with company.database.read() as connection:
+    with company.database.alone() as connection:
         return connection.scalar(select(replies.c.text).where(company.has(replies, id)))
 
 
@@ -56,7 +56,7 @@ def keep_verdicts(connection: Connection, company: Company, run_id: str, kept: M
 
 def kept_verdicts(company: Company, digests: Sequence[str]) -> dict[str, bytes]:
     query = select(verdicts.c.digest, verdicts.c.rulings).where(company.owns(verdicts))
-    with company.database.read() as connection:
+    with company.database.alone() as connection:
         return {
             digest: rulings
             for some in batched(digests, 5000, strict=False)

@@ -48,7 +48,7 @@ class Schedule:
 def to_check(database: Database, moment: datetime) -> list[Schedule]:
     """Of every company. For workers only."""
     query = first_of_each(select(schedules).where(schedules.c.check_at <= moment), MOST, schedules.c.check_at)
-    with database.read() as connection:
+    with database.alone() as connection:
         return [Schedule(*row) for row in connection.execute(query)]
 
 
@@ -73,7 +73,7 @@ class Schedules:
 
     def list(self) -> list[Schedule]:
         query = select(schedules).where(self.company.owns(schedules)).order_by(schedules.c.id)
-        with self.company.database.read() as connection:
+        with self.company.database.alone() as connection:
             return [Schedule(*row) for row in connection.execute(query)]
 
     def delete(self, schedule_id: str, user: str) -> None:

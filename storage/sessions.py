@@ -31,7 +31,7 @@ def keep(company: Company, id: str, sealed: bytes, lifetime: timedelta, *, is_li
 def find(database: Database, id: str) -> bytes | None:
     """In every company, since it is the session that says whose visitor this is."""
     alive = (sessions.c.id == id) & ~sessions.c.is_link & (sessions.c.expires_at > now())
-    with database.read() as connection:
+    with database.alone() as connection:
         return connection.scalar(select(sessions.c.sealed).where(alive))
 
 

@@ -63,12 +63,12 @@ def record_task(connection: Connection, company: Company, task: TaskRecord) -> N
 def tasks_since(company: Company, moment: datetime) -> list[TaskRecord]:
     query = select(*(tasks.c[field.name] for field in fields(TaskRecord)))
     query = query.where(company.owns(tasks), tasks.c.created_at >= moment).order_by(tasks.c.created_at)
-    with company.database.read() as connection:
+    with company.database.alone() as connection:
         return [TaskRecord(*row) for row in connection.execute(query)]
 
 
 def unfinished_job(company: Company, tag: str, task: str) -> str | None:
     """Where a process died during this very task, outside any run."""
     same = (tasks.c.task == task) & (tasks.c.tag == tag) & (tasks.c.outcome == "unfinished")
-    with company.database.read() as connection:
+    with company.database.alone() as connection:
         return connection.scalar(select(tasks.c.job).where(company.owns(tasks), same, ~tasks.c.in_run))

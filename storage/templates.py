@@ -37,12 +37,12 @@ class Templates:
     company: Company
 
     def edited(self) -> dict[Language, Template]:
-        with self.company.database.read() as connection:
+        with self.company.database.alone() as connection:
             rows = connection.execute(select(templates).where(self.company.owns(templates)))
             return {row.language: Template(row.subject, row.body) for row in rows}
 
     def sender(self) -> str:
-        with self.company.database.read() as connection:
+        with self.company.database.alone() as connection:
             return connection.scalar(select(senders.c.address).where(self.company.owns(senders))) or ""
 
     def set(self, language: Language, template: Template | None, user: str) -> None:

@@ -54,7 +54,7 @@ class Uploads:
 
     def files(self, id: str) -> list[Held]:
         query = select(*uploads.c["position", "name", "options", "content"]).order_by(uploads.c.position)
-        with self.company.database.read() as connection:
+        with self.company.database.alone() as connection:
             rows = connection.execute(
                 query.where(self.company.has(uploads, id), uploads.c.expires_at > now())
             )

@@ -98,7 +98,7 @@ class Webhooks:
 
     def list(self) -> list[Webhook]:
         query = select(webhooks).where(self.company.owns(webhooks)).order_by(webhooks.c.id)
-        with self.company.database.read() as connection:
+        with self.company.database.alone() as connection:
             return [Webhook(*row) for row in connection.execute(query)]
 
     def get(self, webhook_id: str) -> Webhook:
@@ -118,7 +118,7 @@ class Webhooks:
         """Newest first."""
         query = select(deliveries).where(deliveries.c.webhook_id == self.get(webhook_id).id)
         query = query.where(deliveries.c.id < before) if before else query
-        with self.company.database.read() as connection:
+        with self.company.database.alone() as connection:
             rows = connection.execute(query.order_by(deliveries.c.id.desc()).limit(limit))
             return [Delivery(*row) for row in rows]
 
@@ -160,7 +160,7 @@ class Deliveries:
     def due(self, each: int) -> list[tuple[str, str]]:
         """Ids and companies."""
         query = select(deliveries.c.id, deliveries.c.company).where(deliveries.c.next_at <= now())
-        with self.database.read() as connection:
+        with self.database.alone() as connection:
             rows = connection.execute(first_of_each(query, each, deliveries.c.next_at))
             return [(row.id, row.company) for row in rows]
 
