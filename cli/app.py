@@ -1,6 +1,5 @@
 """The list of commands. `--help` loads neither LangGraph nor SQLAlchemy: commands import those lazily."""
 
-import gc
 from collections.abc import Callable
 from typing import Any
 
@@ -21,6 +20,7 @@ from . import (
     upkeep,
 )
 from .output import print_refusal
+from .process import set_up_for_one_command
 
 COMMANDS: dict[str, dict[str, Callable[..., None]]] = {
     "Review": {
@@ -101,6 +101,5 @@ app.add_typer(serving.keys, name="keys", rich_help_panel="Operate")
 
 
 def main() -> None:
-    # Importing and reviewing make many long-lived objects and few cycles: collecting often only costs time.
-    gc.set_threshold(100_000, 20, 100)
+    set_up_for_one_command()
     app(prog_name="duegraph")

@@ -15,6 +15,7 @@ from typer import Argument, Option, Typer
 from ..errors import InputError
 from . import options as o
 from .output import explained, print_json, print_table, say
+from .process import set_up_for_serving
 lazy from ..service import processes
 lazy from ..service.core import Service
 lazy from ..service.demo import open_demo
@@ -186,6 +187,7 @@ def _company(id: str) -> Generator[Company]:
 def _service(
     ledger: str | None, model: str | None, today: str | None, url: str | None = None
 ) -> Generator[Service]:
+    set_up_for_serving()
     if not all(map(find_spec, _EXTRA)):
         raise InputError("This command needs duegraph's `service` extra: pip install '.[service]'.")
     with closing(

@@ -5,6 +5,8 @@ from typing import Any, Protocol
 
 from ..receivables.books import Books, Customer, Details, Invoice, Query
 
+MOST_REREADS = 5  # of details that a source left unread
+
 
 class Source(Protocol):
     """One company's books. Each method takes a fixed number of queries, and raises `LedgerError`

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from ..errors import LedgerError
 from ..language.reminder_words import Change
+from ..ledger.source import MOST_REREADS
 from ..receivables.books import Details
 from ..receivables.compute import compute
 from ..receivables.facts import examine
@@ -21,10 +22,9 @@ from ..storage.outbox import Gap, Outbox
 from ..storage.pages import Packed, unpack
 from ..storage.tables import now
 from ..storage.templates import Templates
-from .context import Context
-from .state import State
-from .verify import MOST_REREADS
 from .world import Situation, World
+lazy from .context import Context
+lazy from .state import State
 
 
 def propose(context: Context, state: State) -> Proposal:

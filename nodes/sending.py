@@ -17,9 +17,9 @@ from ..storage import audit
 from ..storage.outbox import Message, MessageStatus, Outbox
 from ..storage.tables import now
 from ..storage.templates import Templates
-from .approve import may_approve
 from .propose import changes, gap_of
 from .world import World
+lazy from .approve import may_approve
 
 FRESH_SECONDS = 60  # how long one reading of the books serves a long sending
 

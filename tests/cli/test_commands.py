@@ -155,6 +155,27 @@ def test_help_loads_nothing_heavy_and_a_plain_run_no_model_client():
     )
 
 
+def test_a_run_loads_no_client_of_langgraphs_server():
+    assert not {"langgraph_sdk.client", "langsmith.types", "websockets"} & modules_loaded("run", "--demo")
+
+
+@pytest.mark.parametrize(
+    ("typed", "reason"),
+    [
+        ("currency=dollars", "three capital letters, such as JPY"),
+        ("grace_days=x", "grace_days cannot be 'x': it must be a whole number."),
+        ("language=fr", "it must be 'en' or 'ja'."),
+    ],
+)
+def test_a_refused_setting_says_what_to_type(typed, reason):
+    assert reason in cli("settings", typed, status=2)
+
+
+def test_an_id_that_is_not_found_names_the_company(books):
+    run = cli("run", *TODAY, "--json")["run_id"]
+    assert f"no run '{run}' in company 'acme'" in cli("history", run, "--company", "acme", status=2)
+
+
 def test_every_command_has_help():
     for name in (name for panel in COMMANDS.values() for name in panel):
         assert name in cli(name, "--help")
@@ -200,7 +221,21 @@ def test_a_total_past_the_limit_is_refused():
     assert "limit" in cli("run", "--json", status=2)["error"]
 
 
-def test_commands_that_only_read_load_no_graph(books):
+def test_commands_that_only_read_load_no_graph(books, tmp_path):
     run = cli("run", *TODAY, "--json")["run_id"]
-    for words in (["runs"], ["reports", "latest"], ["history", run], ["explain", "A-1"], ["matches"]):
+    letters = [
+        "letters",
+        cli("remind", *TODAY, "--json")["run_id"],
+        "--out",
+        str(tmp_path / "a.html"),
+        *TODAY,
+    ]
+    for words in (
+        ["runs"],
+        ["reports", "latest"],
+        ["history", run],
+        ["explain", "A-1"],
+        ["matches"],
+        letters,
+    ):
         assert not {"langgraph", "langchain_core"} & modules_loaded(*words), words
