@@ -9,7 +9,7 @@ import msgspec
 from . import book_summary
 from .book_doubts import mark_loose, raise_doubts
 from .book_settling import INVOICES, settle
-from .book_sql import Sql
+from .book_sql import Sql, Values
 from .book_summary import ALL_INVOICES, Summary
 
 _SMALL = 20_000  # rows. Past it, going over everything is no slower
@@ -43,8 +43,9 @@ def change_of(sql: Sql, import_id: int) -> Change | None:
             names.update(*sql.rows(f"SELECT {', '.join(naming)} FROM {table} {its}"))
             names.update(old[column] for old in before for column in naming)
         if before:
-            rows = msgspec.to_builtins(sql.rows(f"SELECT pk, {summarized} FROM {table} {its}"))
-            kept = set(map(tuple, rows))
+            kept: set[Values] = set(
+                msgspec.to_builtins(sql.rows(f"SELECT pk, {summarized} FROM {table} {its}"))
+            )
             columns = ["pk", *summarized.split(", ")]
             only_adds &= all(
                 tuple(old[column] for column in columns) in kept and not old.get("paid_date")

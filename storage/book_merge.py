@@ -16,7 +16,7 @@ from .book_corrections import Record, closed, corrected, corrected_invoice, stat
 from .book_doubts import mark_loose, raise_doubts
 from .book_likeness import pair_alike
 from .book_pairing import UNPAIRED, pair, superseded
-from .book_settling import INVOICES, OPEN, settle, settling
+from .book_settling import INVOICES, OPEN, covered, settle, settling
 from .book_sql import Sql
 from .book_staging import Stage
 from .book_summary import ALL_INVOICES, Summary
@@ -147,17 +147,16 @@ class Merge:
         return len(after)
 
     def _close_absent(self) -> None:
-        # Some are paid, and were only kept open in doubt.
-        settle(self.sql, f"{INVOICES} AND settled_on = {OPEN}")
+        still_open = f"{INVOICES} AND settled_on = {OPEN}"  # some are paid, and only kept open in doubt
         absent = self._stored(
             book_tables.invoices,
             f"""t.import_id <> {self.id} AND t.status = 'open' AND t.type IN ('invoice', 'credit')
-            AND t.pk IN (SELECT pk FROM book_invoices WHERE company = :company AND settled_on = {OPEN}
-                EXCEPT SELECT pk FROM met)""",
+            AND t.pk IN (SELECT pk FROM {still_open}
+                EXCEPT SELECT pk FROM met EXCEPT {covered(self.sql, still_open)})""",
         )
         unpaid = [old for old in absent if abs(stated(old)) < abs(old["amount"])]
         self._replace(book_tables.invoices, unpaid, [closed(old, self.today) for old in unpaid])
-        self.closed = len(unpaid)
+        self.closed = len({(old["id"], old["number"], old["type"], old["customer"]) for old in unpaid})
         settle(self.sql, _UNSETTLED)
         # Undoing any earlier import could bring back an open invoice that this one never saw.
         self.builds_on.update(range(1, self.id))

@@ -74,3 +74,11 @@ def settle(sql: Sql, rows: str) -> None:
             WHERE settled_on IS DISTINCT FROM was OR undated IS DISTINCT FROM was_undated) AS fresh
         WHERE book_invoices.pk = fresh.pk AND {sql.mine("book_invoices")}
     """)
+
+
+def covered(sql: Sql, rows: str) -> str:
+    """A SELECT of the `pk` of those invoices that payment rows cover, with all others of their number."""
+    whole = "sum(i.amount) OVER (PARTITION BY i.number)"
+    invoices = f"SELECT * FROM {rows} AND type = 'invoice' AND amount > 0"
+    sums = f"SELECT i.pk, p.net, p.odd, {whole} AS whole FROM {_with_sums(sql, invoices)}"
+    return f"SELECT pk FROM ({sums}) AS sums WHERE odd = 0 AND net >= whole"

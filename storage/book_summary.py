@@ -66,7 +66,7 @@ def load(sql: Sql) -> Summary:
 
 
 def refresh(sql: Sql, added: int | None = None) -> Summary:
-    """`added` is an import that took away nothing that the last summary was made of. Only its rows are read."""
+    """`added` is an import that took away nothing that the summary was made of. Only its rows are read."""
     mine, day = "WHERE company = :company", "coalesce(issue_date, due_date)"
     before = load(sql) if added else Summary()
     rows = f"{mine} AND import_id {'> 0' if before.named is None else f'= {added}'}"

@@ -189,6 +189,14 @@ def test_an_invoice_that_returns_to_the_open_items_is_open_again(company):
     assert overdue(company) == {"A": 100_000, "B": 50_000}
 
 
+@pytest.mark.parametrize(("paid", "closed"), [(100, 0), (120, 0), (60, 1)])
+def test_instalments_are_closed_as_one_invoice_unless_payments_cover_them(company, paid, closed):
+    parts = f"{HEAD},instalment\nA,x,2026-06-30,60,1\nA,x,2026-07-31,40,2"
+    take(company, parts, f"invoice,date,amount\nA,2026-07-01,{paid}")
+    assert take(company, f"{HEAD}\nB,x,2026-07-31,100", open_items=True).closed == closed
+    assert overdue(company) == {"B": 100}
+
+
 def test_an_invoice_that_payments_have_settled_is_not_counted_as_closed(company):
     take(company, f"{HEAD}\nA,x,2026-07-31,100\nB,x,2026-07-31,100", "date,amount,invoice\n2026-07-01,100,A")
     assert take(company, f"{HEAD}\nB,x,2026-07-31,100", open_items=True).closed == 0
@@ -343,7 +351,7 @@ def test_columns_given_once_are_remembered_for_that_header_until_undone(company)
     take(company, odd("A"), columns=given)
     take(company, odd("B"))
     assert overdue(company) == {"A": 100, "B": 100}
-    with pytest.raises(InputError, match="--map"):
+    with pytest.raises(InputError, match=r"do not show what the rows are.*--kind invoices.*--map"):
         take(Company(company.database, "other"), odd("A"))
     undo_import(company, 1)
     with pytest.raises(InputError, match="--map"):
