@@ -2,6 +2,7 @@
 
 import copy
 import datetime as dt
+import os
 from collections.abc import Generator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
@@ -59,7 +60,8 @@ class Desk:
         self._opened.callback(self.company.database.close)
         self.origin = Origin(kind="own" if ledger is None else "python")
         if isinstance(ledger, str | Path):
-            self.origin = Origin(kind="mapping", paths=(str(Path(ledger).resolve()),))
+            # Links stay as given: a deployment points one at each new release's copy of the file.
+            self.origin = Origin(kind="mapping", paths=(os.path.abspath(ledger),))  # noqa: PTH100
             ledger = open_mapping(Path(ledger))
             self._opened.callback(ledger.close)
         model = model or settings.model

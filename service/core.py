@@ -135,7 +135,11 @@ class Service:
 
     def _is_foreign(self, order: Order) -> bool:
         """Whether it names a ledger other than ours, for which ours would wrongly stand in."""
-        return order.origin.kind in ("mapping", "python") and order.origin != self.client.origin
+        theirs, ours = (
+            (origin.kind, [Path(path).resolve() for path in origin.paths])
+            for origin in (order.origin, self.client.origin)
+        )
+        return order.origin.kind in ("mapping", "python") and theirs != ours
 
     def _in_thread(self, run: Run) -> None:
         threading.Thread(target=self.advance, args=(run.company, run.id), name=run.id).start()

@@ -3,7 +3,9 @@ import json
 
 import openpyxl
 import pytest
+from book_sources import execute, write_mapping
 from duegraph import Client
+from serving import HeldLedger, serving
 
 AMBIGUOUS = {"scope": {"customers": ["Aoba"]}}
 
@@ -168,8 +170,6 @@ def test_a_draft_is_deleted_only_after_approval(api):
 def test_a_local_run_on_another_ledger_is_not_continued_on_the_services_books(
     server, tenant, api, monkeypatch, tmp_path
 ):
-    from serving import HeldLedger
-
     monkeypatch.chdir(tmp_path)
     with Client(server.database_url, company=tenant, ledger=HeldLedger(), today="2026-09-30") as local:
         waiting, saved = local.run(scope={"customers": ["nobody"]}), local.run()
@@ -177,6 +177,25 @@ def test_a_local_run_on_another_ledger_is_not_continued_on_the_services_books(
     assert api.post(f"/v1/reports/{saved.report.id}/revisions").status_code == 409
 
 
-def test_errors_are_in_japanese_when_asked(api):
+def test_a_report_can_be_revised_after_a_release_moves_the_link_to_the_mapping(tmp_path):
+    host = f"sqlite:///{tmp_path / 'host.db'}"
+    execute(host, "CREATE TABLE bills (company, number, customer, due_date, amount, currency)")
+    execute(host, "INSERT INTO bills VALUES ('acme', 'A-1', 'Aoba', '2026-08-31', 1000, 'JPY')")
+    for release in ("one", "two"):
+        (tmp_path / release).mkdir()
+        write_mapping(tmp_path / release, host, invoices="SELECT * FROM bills")
+    (link := tmp_path / "current").symlink_to("one")
+    with serving(tmp_path, "--ledger", "current/map.toml", "--today", "2026-09-30") as server:
+        api, key = server.api(), {"Idempotency-Key": "k"}
+        first = api.post("/v1/runs", json={}, headers=key).json()
+        link.unlink()
+        link.symlink_to("two")
+        server.restart()
+        assert api.post("/v1/runs", json={}, headers=key).json() == first
+        assert overdue(api.post(f"/v1/reports/{first['report']['id']}/revisions").json()) == [("JPY", "1000")]
+
+
+def test_errors_are_in_japanese_when_asked(api, tenant):
     response = api.get("/v1/runs/run_0", headers={"Accept-Language": "ja,en;q=0.5"})
-    assert response.json() == {"error": "実行 'run_0' は見つかりません。", "code": "not_found"}
+    said = f"会社「{tenant}」に実行 'run_0' は見つかりません。IDと会社を確認してください。"
+    assert response.json() == {"error": said, "code": "not_found"}
