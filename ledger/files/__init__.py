@@ -5,7 +5,7 @@ from .cleaner import clean_rows
 from .frame import SKIP_REASONS
 from .header import HeaderError
 from .kinds import COLUMNS, OPTIONAL, REQUIRED, missing
-from .reader import read_file, read_files
+from .reader import Found, Together, find_tables, read_file, read_files
 from .words import PAYMENT_STATUS_WORDS, STATUS_WORDS, TYPE_WORDS
 
 __all__ = [
@@ -16,10 +16,13 @@ __all__ = [
     "SKIP_REASONS",
     "STATUS_WORDS",
     "TYPE_WORDS",
+    "Found",
     "Habits",
     "HeaderError",
     "Table",
+    "Together",
     "clean_rows",
+    "find_tables",
     "missing",
     "read_file",
     "read_files",

@@ -117,6 +117,12 @@ def _likeliest(grid: Grid, header: Header, readings: Mapping[Kind, Reading]) -> 
         key=lambda reading: len(reading.missing) - 2 * len(reading.positions),
     )
     error = _missing(nearest) if nearest.missing else _which(header, list(readings))
+    if len(nearest.positions) < 2 and not (hinted or may_be_invoices):  # the nearest kind is only a guess
+        error = _which(header, list(readings)).recast(
+            HeaderError,
+            " Then name the columns with --map, or check --encoding if they are garbled.",
+            "。次に --map で列を指定してください。文字化けの場合は --encoding を確認してください。",
+        )
     is_near = len(nearest.positions) > 2 or _hinted([grid.sheet or ""]) - {"notes", "customers"}
     raise error if is_near else error.recast(UnrelatedError)
 

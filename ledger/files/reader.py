@@ -35,7 +35,7 @@ _CAMT = Layout(
 )
 
 
-class _Found(NamedTuple):
+class Found(NamedTuple):
     """A table whose header has been understood."""
 
     grid: Grid
@@ -50,47 +50,58 @@ class _Found(NamedTuple):
 
 
 def read_files(files: Sequence[Path | Upload], options: ReadOptions, company: Habits) -> Iterator[Table]:
-    """The tables of several files. Invoices come first, because they show the currency of the rest."""
-    billed: set[str] = set()
-    for found in sorted(_find_all(files, options, company), key=lambda it: it.reading.kind != "invoices"):
-        if found.reading.kind == "invoices":
-            table = found.table(company)
-            yield replace(table, batches=_noting_currencies(table.batches, billed))
-            continue
-        if found.reading.kind != "deposits" and billed - {found.options.currency}:
+    """The tables of several files that share their options."""
+    together = Together(company)
+    for found in sorted(_find_all(files, options, company), key=Together.turn):
+        if found.reading.kind not in ("invoices", "deposits") and together.billed - {found.options.currency}:
             # An invoice's currency column beats --currency, and so it does for the invoice's payments.
             found = found._replace(options=replace(found.options, currency=None))
-        only = next(iter(billed)) if len(billed) == 1 else None
-        yield found.table(replace(company, currency=company.currency or only))
+        yield together.table(found)
 
 
-def _noting_currencies(batches: Iterator[Batch], billed: set[str]) -> Iterator[Batch]:
-    for batch in batches:
-        if batch.kind == "invoices":
-            billed.update(batch.columns["currency"])
-        yield batch
+class Together:
+    """Reads the tables of one import, each in its `turn`. Invoices show the currency of the rest."""
+
+    def __init__(self, company: Habits) -> None:
+        self._company = company
+        self.billed: set[str] = set()
+
+    @staticmethod
+    def turn(found: Found) -> int:
+        return found.reading.kind != "invoices"
+
+    def table(self, found: Found) -> Table:
+        if found.reading.kind == "invoices":
+            table = found.table(self._company)
+            return replace(table, batches=map(self._noted, table.batches))
+        only = next(iter(self.billed)) if len(self.billed) == 1 else None
+        return found.table(replace(self._company, currency=self._company.currency or only))
+
+    def _noted(self, batch: Batch) -> Batch:
+        self.billed.update(batch.columns["currency"] if batch.kind == "invoices" else ())
+        return batch
 
 
-def _find_all(files: Sequence[Path | Upload], options: ReadOptions, company: Habits) -> Iterator[_Found]:
+def _find_all(files: Sequence[Path | Upload], options: ReadOptions, company: Habits) -> Iterator[Found]:
     """--map goes to the files that have its columns, and one must."""
     unfit: list[NoSuchColumnError] = []
     for file in files:
         try:
-            yield from _find(file, options, company)
+            yield from find_tables(file, options, company)
         except NoSuchColumnError as error:
             unfit.append(error)
             if len(unfit) == len(files):
                 raise unfit[0] from None
-            yield from _find(file, replace(options, columns={}), company)
+            yield from find_tables(file, replace(options, columns={}), company)
 
 
 def read_file(file: Path | Upload, options: ReadOptions, company: Habits) -> Iterator[Table]:
     """A table for each sheet that holds books. Anything wrong raises an InputError, maybe from `batches`."""
-    for found in _find(file, options, company):
+    for found in find_tables(file, options, company):
         yield found.table(company)
 
 
-def _find(file: Path | Upload, options: ReadOptions, company: Habits) -> list[_Found]:
+def find_tables(file: Path | Upload, options: ReadOptions, company: Habits) -> list[Found]:
     name, options = storable(file.name), _with_currency_code(options)
     opener, size, start = _open(file, name)
     finder = Finder(options, company.remembered)
@@ -112,7 +123,7 @@ def _find(file: Path | Upload, options: ReadOptions, company: Habits) -> list[_F
         readings = _sheets([grid], options, finder, unread)
     if not readings:
         raise InputError(f"{name} is empty.", f"{name} は空です。")
-    return [_Found(*read, options, Counter() if at else unread) for at, read in enumerate(readings)]
+    return [Found(*read, options, Counter() if at else unread) for at, read in enumerate(readings)]
 
 
 def _with_currency_code(options: ReadOptions) -> ReadOptions:

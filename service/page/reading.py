@@ -10,8 +10,8 @@ from ...errors import InputError
 from ...language.label_words import LABELS, SOURCES
 from ...language.page_words import COLUMNS, WORDS
 from ...language.value_words import pick
-from ...ledger.batch import Batch, Habits, ReadOptions, Table, Upload
-from ...ledger.files import SKIP_REASONS, HeaderError, missing, read_file
+from ...ledger.batch import ReadOptions, Table, Upload
+from ...ledger.files import SKIP_REASONS, Found, HeaderError, Together, find_tables, missing, read_file
 from ...ledger.files.kinds import READABLE
 from ...ledger.importing import Imported, ImportResult, habits, import_tables
 from ...receivables.books import Kind
@@ -138,33 +138,18 @@ class Trial:
         return pick((reason, SKIP_REASONS.get(reason, reason)), self.visit.language) + colon + detail
 
     def _tables(self) -> Iterator[Table]:
-        """As `read_files` does for files that share their options: invoices first, to show the currency."""
-        billed: set[str] = set()
-
-        def noted(batch: Batch) -> Batch:
-            billed.update(batch.columns["currency"] if batch.kind == "invoices" else ())
-            return batch
-
-        later: list[File] = []
+        found: list[tuple[File, Found]] = []
         for file in self.files:
-            for table in self._read(file, self._habits, invoices=True, others=later):
-                yield replace(table, batches=map(noted, table.batches))
-        only = billed.pop() if len(billed) == 1 else None
-        known = replace(self._habits, currency=self._habits.currency or only)
-        for file in later:
-            yield from self._read(file, known, invoices=False, others=[])
+            self._in_hand = file
+            found += [(file, each) for each in find_tables(file.upload, file.options, self._habits)]
+        together = Together(self._habits)
+        for file, each in sorted(found, key=lambda pair: together.turn(pair[1])):
+            self._in_hand = file
+            table = together.table(each)
+            file.tables.append(table.name)
+            file.kind, file.read = table.kind, table.columns
+            yield table
         self._in_hand = None
-
-    def _read(self, file: File, known: Habits, *, invoices: bool, others: list[File]) -> Iterator[Table]:
-        """The file's tables of invoices, or its other tables. It joins `others` if it has any besides."""
-        self._in_hand = file
-        for table in read_file(file.upload, file.options, known):
-            if (table.kind == "invoices") == invoices:
-                file.tables.append(table.name)
-                file.kind, file.read = table.kind, table.columns
-                yield table
-            elif file not in others:
-                others.append(file)
 
     def _header(self, file: File) -> Sequence[str]:
         """Asking for a column that cannot exist makes the reader list those that do."""
