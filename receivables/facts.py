@@ -3,6 +3,7 @@
 import datetime as dt
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from functools import cache
 from typing import Literal
 
 from msgspec import Struct
@@ -115,8 +116,15 @@ def _add_notes(review: Review, late: Late, notes: list[Note], facts: dict[str, F
         account = items[0].account
         for reference in {("invoice", account.invoice.key), ("invoice", account.invoice.number)}:
             accounts[reference].append(account)
-        accounts["spelling", spelling(account.invoice.number)].append(account)
         accounts["customer", account.customer].append(account)
+
+    @cache
+    def by_spelling() -> dict[str, list[Account]]:
+        spelt: dict[str, list[Account]] = defaultdict(list)
+        for items in late.values():
+            spelt[spelling(items[0].account.invoice.number)].append(items[0].account)
+        return spelt
+
     for note in sorted(notes, key=lambda note: (note.date or dt.date.min, note.key)):
         customer = position.directory.mentioned(note.customer, note.customer_id)
         owners = [customer, *position.directory.namesakes(customer)]
@@ -127,7 +135,7 @@ def _add_notes(review: Review, late: Late, notes: list[Note], facts: dict[str, F
                 if not account.invoice.id
             ]
             if not found and not note.invoice_id:
-                found = accounts.get(("spelling", spelling(reference)), [])
+                found = by_spelling().get(spelling(reference), [])
             if len(found) > 1:
                 found = [account for account in found if account.customer in owners] or found
         else:  # a note on the customer cannot be about an invoice that did not exist yet

@@ -47,8 +47,18 @@ class Position:
         self.loose = self._with_currency(without_confirmed(loose, confirmations))
         self._used = used_funds(confirmations)
         self._balances: dict[tuple[dt.date, bool], Balances] = {}
-        # Doubtful deposits count as recorded, so they are not unapplied, yet may be for an open invoice.
-        self._deposits, self.doubtful = self._reconcile() if self.books.deposits else ([], [])
+        self._reconciled: tuple[list[Fund], list[Fund]] | None = None if self.books.deposits else ([], [])
+        if self.books.deposits and any(e.date is None for account in self.accounts for e in account.entries):
+            self._statement()  # it dates those payments, which changes what was owed on earlier days
+
+    @property
+    def doubtful(self) -> list[Fund]:
+        """Deposits that count as recorded, so they are not unapplied, yet may be for an open invoice."""
+        return self._statement()[1]
+
+    def _statement(self) -> tuple[list[Fund], list[Fund]]:
+        self._reconciled = self._reconciled or self._reconcile()
+        return self._reconciled
 
     def on(self, day: dt.date, *, undated_paid: bool = True) -> Balances:
         if (day, undated_paid) not in self._balances:
@@ -98,7 +108,7 @@ class Position:
     def funds(self, balances: Balances) -> list[Fund]:
         """The money that was unapplied at the end of that day, oldest first."""
         funds = [*self._on_account(), *(_surplus(*pair, balances) for pair in balances.surplus)]
-        funds = [_less(fund, self._used[fund.key]) for fund in funds] + self._deposits
+        funds = [_less(fund, self._used[fund.key]) for fund in funds] + self._statement()[0]
         funds = [fund for fund in funds if fund.amount and (fund.date or balances.day) <= balances.day]
         return _net_of_refunds(sorted(funds, key=lambda fund: (fund.date or dt.date.min, fund.key)))
 
