@@ -1,5 +1,16 @@
 """Our exceptions. Each message says what was wrong and what to do about it."""
 
+from collections.abc import Mapping
+from typing import Any
+
+_WANTED = {
+    "int": "a whole number",
+    "float": "a number",
+    "decimal": "a number",
+    "bool": "true or false",
+    "date": "a date, such as 2026-09-30",
+}
+
 
 class DuegraphError(Exception):
     """A failure we can explain, in English and, where accountants meet it, in Japanese."""
@@ -38,3 +49,11 @@ class LedgerError(DuegraphError):
 
 class OwnershipLostError(DuegraphError):
     """Another process has taken this run over, so this one may write nothing more."""
+
+
+def reason_for(refusal: Mapping[str, Any]) -> str:
+    """One of a pydantic `ValidationError`'s errors, in words for the person who typed the value."""
+    kind, _, fault = refusal["type"].partition("_")
+    if kind in _WANTED and fault.startswith(("parsing", "type", "from_")):
+        return f"it must be {_WANTED[kind]}"
+    return refusal["msg"].removeprefix("Value error, ").replace("Input should", "it must").rstrip(".")

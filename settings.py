@@ -4,7 +4,7 @@ from platformdirs import user_data_path
 from pydantic import Field, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
-from .errors import InputError
+from .errors import InputError, reason_for
 
 
 class Environment(BaseSettings):
@@ -19,7 +19,7 @@ def read[T: Environment](group: type[T]) -> T:
     except ValidationError as error:
         first = error.errors()[0]
         name = "_".join(map(str, first["loc"])).upper()
-        raise InputError(f"DUEGRAPH_{name}: {first['msg']}.") from None
+        raise InputError(f"DUEGRAPH_{name}: {reason_for(first)}.") from None
 
 
 def _local_database() -> str:

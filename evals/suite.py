@@ -8,7 +8,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from ..errors import InputError
+from ..errors import InputError, reason_for
 from .case import Case
 
 BUILT_IN = Path(__file__).with_name("cases")
@@ -80,8 +80,8 @@ def _case(file: Path, number: int, entry: dict[str, Any], content: dict[str, Any
     except ValidationError as error:
         first = error.errors()[0]
         place = [".".join(map(str, first["loc"]))] if first["loc"] else []
-        reason = "there is no such field" if first["type"] == "extra_forbidden" else first["msg"]
-        raise InputError(f"{': '.join([where, *place, reason.removeprefix('Value error, ')])}.") from None
+        reason = "there is no such field" if first["type"] == "extra_forbidden" else reason_for(first)
+        raise InputError(f"{': '.join([where, *place, reason])}.") from None
     return _anchored(case, file.parent)
 
 

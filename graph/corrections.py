@@ -11,8 +11,9 @@ from typing import Literal, TypedDict
 from ..errors import ConflictError, InputError
 from ..language.questions import customer_label
 from ..receivables.memory import Mark, Memory
+from ..receivables.policy import Checked
 from ..receivables.position import Position
-from ..receivables.scope import Scope
+from ..receivables.scope import Day
 from ..storage import audit
 from ..storage.corrections import Correction, Corrections
 from ..storage.tables import new_id
@@ -38,6 +39,10 @@ class PayerRow(TypedDict):
     customer: str
     customer_key: str
     basis: str  # remembered, or the grounds for a proposal
+
+
+class _Promise(Checked):
+    date: Day | None = None
 
 
 class Correcting(Desk):
@@ -130,12 +135,14 @@ class Correcting(Desk):
         seconds: float | None = None,
     ) -> Correction:
         """A dispute, a promise to pay by `date`, or that the invoice's notes are no reason to hold back."""
-        if kind not in ("disputed", "promised", "clear") or (kind == "promised") != bool(date):
+        if kind not in ("disputed", "promised", "clear"):
+            raise InputError(f"An invoice is marked disputed, promised or clear, not {kind!r}.")
+        if (kind == "promised") != bool(date):
             raise InputError(
-                "Mark an invoice disputed, clear, or promised with the date promised.",
+                "A promise needs the date promised, and the other marks take no date.",
                 "支払約束には約束の日付を指定してください（ほかの印には日付を付けられません）。",
             )
-        promised = Scope().changed({"due_to": date or None}).due_to
+        promised = _Promise().changed({"date": date or None}).date
         with self.world(self.run_behind(report_id)) as world:
             position = world.position()
             debt = debt_named(invoice, open_debts(position))

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
 from ..receivables.books import Customer
-from ..receivables.readings import _VARIANTS  # pyright: ignore[reportPrivateUsage]
+from ..receivables.readings import OLD_KANJI
 from .tokens import is_japanese
 
 _SPELLINGS = {
@@ -28,7 +28,7 @@ _FORMS = "|".join((*_LONG_FORMS, "inc|ltd|corp|co|llc|llp|lp|plc|gmbh|kk|pty|pte
 _TRAILING_FORM = rf"(?m) (?<=\w )(?:{_FORMS})(?: (?:{_FORMS})){{0,2}} $"
 _KATAKANA = {code: code + 0x60 for code in range(ord("ぁ"), ord("ゖ") + 1)}
 # Letters that people type in their plain form: 髙 as 高, é as e.
-_UNUSUAL = f"[{''.join(map(chr, _VARIANTS))}à-ɏḀ-ỹ]"
+_UNUSUAL = f"[{''.join(map(chr, OLD_KANJI))}à-ɏḀ-ỹ]"
 
 
 def _spelled(names: Iterable[str]) -> str:
@@ -48,7 +48,7 @@ def _spelled(names: Iterable[str]) -> str:
 
 
 def _plain_letter(letter: re.Match[str]) -> str:
-    return unicodedata.normalize("NFD", letter[0])[0].translate(_VARIANTS)
+    return unicodedata.normalize("NFD", letter[0])[0].translate(OLD_KANJI)
 
 
 def _unusual_letters(name: str) -> list[str]:

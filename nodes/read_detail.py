@@ -6,6 +6,7 @@ from langgraph.runtime import Runtime
 from langgraph.types import Command
 from msgspec import Struct
 
+from ..language.value_words import counted
 from ..receivables.books import Details
 from ..receivables.facts import examine
 from ..receivables.findings import cases
@@ -47,8 +48,7 @@ def read_detail(state: State, runtime: Runtime[Context]) -> Command[Literal["jud
         update |= {"unread": None, "verdicts": None}
     if not (left := len(cases(review, findings))):
         return Command(goto="compute", update=update | {"why": "rules settled every case"})
+    why = f"{counted(left, 'case')} {'needs' if left == 1 else 'need'} judgment"
     if context.evidence.get(state.get("situation", ""), Situation).model is None:
-        return Command(
-            goto="compute", update=update | {"why": f"{left} cases need judgment, and no model is set"}
-        )
-    return Command(goto="judge", update=update | {"why": f"{left} cases need judgment"})
+        return Command(goto="compute", update=update | {"why": f"{why}, and no model is set"})
+    return Command(goto="judge", update=update | {"why": why})

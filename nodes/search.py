@@ -7,6 +7,7 @@ from langgraph.runtime import Runtime
 from langgraph.types import Command
 
 from ..language.questions import customer_label, undated_payments, which_customer
+from ..language.value_words import counted
 from ..receivables.books import Customer, Query
 from ..receivables.customers import Directory
 from ..receivables.position import Reading
@@ -47,7 +48,7 @@ def search(state: State, runtime: Runtime[Context]) -> Command[Literal["read_det
         return Command(
             goto="ask", update=update | {"why": "undated payments could change a back-dated report"}
         )
-    why = f"read {len(reading.value.books.invoices):,} invoice rows that may be unsettled"
+    why = f"read {counted(len(reading.value.books.invoices), 'invoice row')} that may be unsettled"
     return Command(goto="read_detail", update=update | {"why": why})
 
 

@@ -6,12 +6,12 @@ from langgraph.runtime import Runtime
 from langgraph.types import Command
 
 from ..errors import DuegraphError, LedgerError
+from ..language.value_words import counted
+from ..ledger.source import MOST_REREADS
 from ..receivables.checks import faults, unread
 from ..storage.pages import Packed, unpack
 from .context import Context
 from .state import State
-
-MOST_REREADS = 5
 
 
 class VerificationError(DuegraphError):
@@ -22,7 +22,7 @@ def verify(state: State, runtime: Runtime[Context]) -> Command[Literal["save", "
     context = runtime.context
     review, findings = context.review(state), context.findings(state)
     if missing := unread(review, findings):
-        why = f"the details of {len(missing):,} invoices are unread: {', '.join(missing[:5])}"
+        why = f"the details of {counted(len(missing), 'invoice')} are unread: {', '.join(missing[:5])}"
         rereads = state.get("rereads", 0) + 1
         if rereads % (MOST_REREADS + 1) == 0 and not _resumed_here(context):
             raise LedgerError(f"After {MOST_REREADS} more tries, {why}. Nothing was saved.")

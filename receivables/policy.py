@@ -9,11 +9,16 @@ from zoneinfo import ZoneInfo
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 lazy import holidays
 
-from ..errors import InputError
+from ..errors import InputError, reason_for
 from .money import from_major
 
 Language = Literal["en", "ja"]
-Currency = Annotated[str, Field(pattern="^[A-Z]{3}$")]
+_CURRENCY, _COUNTRY = "^[A-Z]{3}$", "^[A-Z]{2}$"
+_CODES = {
+    _CURRENCY: "a currency is three capital letters, such as JPY",
+    _COUNTRY: "a country is two capital letters, such as JP",
+}
+Currency = Annotated[str, Field(pattern=_CURRENCY)]
 Major = Annotated[Decimal, Field(ge=0, le=10**13, decimal_places=4)]
 
 _as_amount = lru_cache(from_major)  # a review asks for the fee ceiling once for each part payment
@@ -33,7 +38,7 @@ class Checked(BaseModel):
             if first["type"] == "extra_forbidden":
                 known = ", ".join(type(self).model_fields)
                 raise InputError(f"There is no {name!r}. The names are: {known}.") from None
-            reason = first["msg"].removeprefix("Value error, ")
+            reason = _CODES.get(first.get("ctx", {}).get("pattern", "")) or reason_for(first)
             raise InputError(f"{name} cannot be {changes.get(name)!r}: {reason}.") from None
 
 
@@ -50,7 +55,7 @@ class Policy(Checked):
     holiday_shift: Literal["none", "forward", "back"] = Field(
         default="none", description="move a due date off bank holidays: none, forward or back"
     )
-    holiday_country: str = Field(default="JP", pattern="^[A-Z]{2}$", description="whose bank holidays")
+    holiday_country: str = Field(default="JP", pattern=_COUNTRY, description="whose bank holidays")
     fiscal_year_start: int = Field(default=4, ge=1, le=12, description="first month of the fiscal year")
     fee_ceilings: dict[Currency, Major] = Field(
         default={"JPY": Decimal(1100)}, description="largest transfer fee, as JPY:1100,USD:25"

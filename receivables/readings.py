@@ -13,7 +13,7 @@ _LONGEST_WORD = 6
 _LONGEST_NAME = 24
 
 # Old forms that people keep in their names, which the dictionary knows only in some words.
-_VARIANTS = str.maketrans("髙﨑嵜濵德栁𠮷桒邉邊冨", "高崎崎浜徳柳吉桑辺辺富")
+OLD_KANJI = str.maketrans("髙﨑嵜濵德栁𠮷桒邉邊冨", "高崎崎浜徳柳吉桑辺辺富")
 _LETTERS = dict(
     zip(
         "ABCDEFGHIJKLMNOPQRSTUVWXYZ",
@@ -59,7 +59,7 @@ def needs_reading(key: str) -> bool:
 def readings(name: str) -> tuple[str, ...]:
     """Payer keys that the name may have, the likeliest first."""
     # A tokenizer may not be shared between threads, and is cheap to make.
-    words = _dictionary().tokenizer().tokenize(without_form(name[:200]).translate(_VARIANTS))
+    words = _dictionary().tokenizer().tokenize(without_form(name[:200]).translate(OLD_KANJI))
     choices = [_ways(word.surface(), word.reading_form()) for word in words]
     # The first words vary fastest: they are the surnames and places, which have the most readings.
     spoken = ("".join(reversed(parts)) for parts in islice(product(*reversed(choices)), _MOST_READINGS))
@@ -68,7 +68,7 @@ def readings(name: str) -> tuple[str, ...]:
 
 def rarer_readings(name: str) -> list[str]:
     """Keys from every way of splitting the name into words: coined names are in no dictionary whole."""
-    text = "".join(without_form(name).translate(_VARIANTS).split())
+    text = "".join(without_form(name).translate(OLD_KANJI).split())
     return (
         [fold(spoken).replace("ー", "") for _, spoken in _splits(text)] if len(text) <= _LONGEST_NAME else []
     )

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from .accounts import SEPARATORS, spelling  # pyright: ignore[reportPrivateUsage]
+from .accounts import SEPARATORS, spelling
 
 
 def spellings(references: Iterable[str]) -> set[str]:

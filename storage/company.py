@@ -10,7 +10,7 @@ from zoneinfo import ZoneInfo
 from sqlalchemy import ColumnElement, Connection, Table, false, select, update
 lazy from tzlocal import get_localzone_name
 
-from ..errors import InputError
+from ..errors import InputError, NotFoundError
 from ..receivables.policy import Policy
 from .database import Database
 from .tables import companies, now
@@ -31,6 +31,13 @@ class Company:
     def has(self, table: Table, id: str) -> ColumnElement[bool]:
         """This company's row with that id. Text that no database can hold is nobody's id."""
         return self.owns(table) & (table.c.id == id if id.isprintable() else false())
+
+    def lacks(self, thing: str, ja: str, id: str | int) -> NotFoundError:
+        """It names the company, since the usual cause is that the id is another's."""
+        return NotFoundError(
+            f"There is no {thing} {id!r} in company {self.id!r}. Check the id and the company.",
+            f"会社「{self.id}」に{ja} {id!r} は見つかりません。IDと会社を確認してください。",
+        )
 
     def create(self, connection: Connection) -> None:
         """Make the company if it is new, in the time zone of this machine."""

@@ -21,7 +21,6 @@ from sqlalchemy import (
     update,
 )
 
-from ..errors import NotFoundError
 from ..receivables.policy import Language
 from ..receivables.report import Report, Summary
 from .company import Company
@@ -119,9 +118,7 @@ class Drafts:
     def get(self, report_id: str) -> Draft:
         found = self._select(self.company.has(drafts, report_id), limit=1)
         if not found:
-            raise NotFoundError(
-                f"There is no report {report_id!r}.", f"レポート {report_id!r} は見つかりません。"
-            )
+            raise self.company.lacks("report", "レポート", report_id)
         return found[0]
 
     def report(self, report_id: str, language: Language | None = None) -> Report:

@@ -46,7 +46,7 @@ class ImportLog:
             raise NotFoundError("There is no import to undo.", "取り消せる取り込みはありません。")
         id = int(standing[0]["id"]) if id is None else id
         if all(entry["id"] != id for entry in entries):
-            raise NotFoundError(f"There is no import {id}.", f"取り込み {id} はありません。")
+            raise self.sql.company.lacks("import", "取り込み", id)
         if all(entry["id"] != id for entry in standing):
             return id
         if later := ", ".join(str(entry["id"]) for entry in standing if id in entry["builds_on"]):

@@ -25,7 +25,6 @@ from sqlalchemy import (
     update,
 )
 
-from ..errors import NotFoundError
 from ..receivables.customers import name_key
 from ..receivables.policy import Language, Policy
 from . import audit
@@ -129,7 +128,7 @@ class Outbox:
 
     def get(self, id: str) -> Message:
         if not (found := self._select(self.company.has(outbox, id), 1)):
-            raise NotFoundError(f"There is no message {id!r}.", f"メッセージ {id!r} は見つかりません。")
+            raise self.company.lacks("message", "メッセージ", id)
         return found[0]
 
     def list(

@@ -20,7 +20,7 @@ from sqlalchemy import (
     update,
 )
 
-from ..errors import ConflictError, NotFoundError
+from ..errors import ConflictError
 from . import audit
 from .company import Company
 from .database import Database
@@ -137,7 +137,7 @@ class Runs:
         with self.company.database.alone() as connection:
             row = connection.execute(select(runs).where(self.company.has(runs, run_id))).first()
         if row is None:
-            raise NotFoundError(f"There is no run {run_id!r}.", f"実行 {run_id!r} は見つかりません。")
+            raise self.company.lacks("run", "実行", run_id)
         return Run(*row)
 
     def list(

@@ -45,7 +45,9 @@ def test_results_and_errors_are_in_the_companys_language(duegraph):
     said = duegraph("import july.csv")
     assert "追加 1件" in said
     assert "合計行 (1)" in said
-    assert duegraph("undo-import 9 --json", 2) == {"error": "取り込み 9 はありません。"}
+    assert duegraph("undo-import 9 --json", 2) == {
+        "error": "会社「default」に取り込み 9 は見つかりません。IDと会社を確認してください。"
+    }
 
 
 def test_a_files_name_stays_text(duegraph):
