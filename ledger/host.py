@@ -113,6 +113,17 @@ class Reader:
         with self._run(statement) as result:
             return cast("list[tuple[Any, ...]]", list(result.cursor.fetchall()))
 
+    def distinct(self, columns: str, source: str) -> list[tuple[Any, ...]]:
+        """For columns with few combinations. PostgreSQL expects one a row, and would sort them all."""
+        statement = f"SELECT DISTINCT {columns} FROM {source}"
+        if self.kind != "postgresql":
+            return self.rows(statement)
+        # A sort that it cannot avoid then looks so dear that it would compile the query first.
+        self._run("SET LOCAL enable_sort = off; SET LOCAL jit = off")
+        found = self.rows(statement)
+        self._run("SET LOCAL enable_sort = DEFAULT")
+        return found
+
     def columns(self, source: str) -> list[tuple[str, ColumnType]]:
         types: dict[int, ColumnType] = {
             code: kind for kind, codes in _TYPES[self.kind].items() for code in codes

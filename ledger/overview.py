@@ -66,7 +66,7 @@ class Overview:
         texts = ", ".join(
             invoices.exact(name) if name == "customer_id" else invoices.text(name) for name in names
         )
-        rows = self.reader.rows(f"SELECT DISTINCT {texts}, {carries} FROM {invoices.source}")
+        rows = self.reader.distinct(f"{texts}, {carries}", invoices.source)
         if not rows:
             return []
         plain = self._learn("invoices", names, [row[:-1] for row in rows])
