@@ -22,6 +22,7 @@ from judged_books import (
     unjudged,
 )
 from langchain_core.language_models.fake_chat_models import FakeListChatModel
+from offices import command, printed
 
 LATE = invoice("A-1", 110_000)
 OTHER = invoice("B-1", 47_300, customer="山田商店")
@@ -290,3 +291,12 @@ def test_whatever_the_model_returns_the_totals_are_those_of_no_model(client, mon
         assert amounts(result) == amounts(plain.run())
     assert (found["D-1"], found["B-1"]) == ("unpaid", "needs_review")
     assert found["C-1"] != "likely_paid"
+
+
+@pytest.mark.parametrize("managed", ["off", "on"])
+def test_the_command_judges_with_its_lazily_loaded_libraries(google, managed):
+    done = command("run", "--demo", "--model", MODEL, "--managed", managed, "--json")
+    result = printed(done)
+    assert result["usage"]["model_calls"] > 0
+    assert [n for n in result["report"]["coverage"]["notices"] if "outage" in n["kind"]] == []
+    assert "failed" not in done.stderr
