@@ -6,7 +6,7 @@ from typing import Any
 
 from ..errors import InputError
 from ..receivables.books import Books, Customer, Details, Invoice, Query
-from ..storage.book_sql import reading
+from ..storage.book_sql import Sql, reading
 from ..storage.books import BookReader
 from ..storage.company import Company
 from .readings import account_of, assemble, in_order, keyed_notes, names_of, widened
@@ -32,8 +32,8 @@ class StoredLedger:
         return assemble(invoices, payments, deposits, reader.summary, undated_unread=undated_unread)
 
     def read_detail(self, invoices: Sequence[Invoice]) -> Details:
-        with self._reader() as reader:
-            return Details(keyed_notes(reader.notes()))
+        with self.company.database.alone() as connection:
+            return Details(keyed_notes(BookReader(Sql(self.company, connection)).notes()))
 
     def account(self, customer: Customer) -> Books:
         with self._reader() as reader:

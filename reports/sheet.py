@@ -47,12 +47,15 @@ class QuickWorksheet(Worksheet):
     """
 
     fh: Any
+    # As `write_string` and `write_number`, without two more calls for each cell to parse "A1" addresses.
+    put_string, put_number = Worksheet._write_string, Worksheet._write_number
 
     def _write_cell(self, row: int, col: int, cell: Any) -> None:
         if cell.__class__ is CellStringTuple:
             rest = f' t="s"><v>{cell.string}'
         elif cell.__class__ is CellNumberTuple:
-            rest = f"><v>{cell.number:.16G}"
+            number = cell.number  # a whole one has at most 15 digits here
+            rest = f"><v>{number}" if number.__class__ is int else f"><v>{number:.16G}"
         else:
             super()._write_cell(row, col, cell)
             return
@@ -119,7 +122,7 @@ class Sheet:
     def _column(self, table: Table, column: Column, index: int) -> None:
         cells = column.values(table.rows)
         values = enumerate(cells, self.row + 1)
-        text, number = self.cells.write_string, self.cells.write_number
+        text, number = self.cells.put_string, self.cells.put_number
         match column.kind:
             case "text":
                 style = self._padded(align="left", text_wrap=True, num_format="@")
@@ -155,7 +158,7 @@ class Sheet:
 
         def write(row: int, amount: int, currency: str) -> None:
             if not amount % UNIT and abs(amount) < UNIT * 10**_EXACT_DIGITS:
-                self.cells.write_number(row, index, amount // UNIT, style(digits(currency)))
+                self.cells.put_number(row, index, amount // UNIT, style(digits(currency)))
                 return
             exact = to_text(amount, currency)
             shown = style(len(exact.partition(".")[2]))

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from datetime import date
+from functools import cached_property
 from operator import attrgetter
 from types import GenericAlias
 from typing import cast
@@ -20,7 +21,10 @@ class BookReader:
 
     def __init__(self, sql: Sql) -> None:
         self.sql = sql
-        self.summary = book_summary.load(sql)
+
+    @cached_property
+    def summary(self) -> book_summary.Summary:
+        return book_summary.load(self.sql)
 
     def unsettled(self, since: date, *, undated: bool) -> tuple[list[Invoice], list[Payment]]:
         """The invoices that may have a balance on that day or later, their payments and the loose ones."""

@@ -76,8 +76,11 @@ def test_the_quick_cell_writer_gives_what_xlsxwriter_gives(monkeypatch):
         with zipfile.ZipFile(io.BytesIO(render(samples.ordinary(), ".xlsx"))) as book:
             return [book.read(name) for name in book.namelist() if name.startswith("xl/")]
 
+    class Plain(Worksheet):
+        put_string, put_number = Worksheet.write_string, Worksheet.write_number
+
     quick = sheets()
-    monkeypatch.setattr("duegraph.reports.sheet.QuickWorksheet", Worksheet)
+    monkeypatch.setattr("duegraph.reports.sheet.QuickWorksheet", Plain)
     assert sheets() == quick
 
 
