@@ -21,6 +21,7 @@ audit = Table(
     Column("subject", String, nullable=False),  # the id of a run, report, correction or message
     Column("detail", JSON, nullable=False),
 )
+_ADD = insert(audit)
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ def note(
 ) -> None:
     """Call it in the transaction that does the thing."""
     event = Event(new_id("evt"), now(), who, action, subject, detail)
-    connection.execute(insert(audit), {"company": company.id, **vars(event)})
+    connection.execute(_ADD, {"company": company.id, **vars(event)})
 
 
 def trail(company: Company, *, limit: int | None = None, before: str | None = None) -> list[Event]:

@@ -4,12 +4,14 @@ from collections.abc import Sequence
 from datetime import timedelta
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Select, func, or_, select, text
+from sqlalchemy import ColumnElement, Select, bindparam, func, or_, select, text
 
 from .company import Company
 from .database import Database
 from .runs import ACTIVE, claimable, runs
+from .tables import now
 
+_COMPANY_OF = select(runs.c.company).where(runs.c.id == bindparam("run"))
 # A row's `xmax` is the transaction that has it locked.
 _EVICT = text("""
     SELECT pg_terminate_backend(session.pid)
@@ -28,14 +30,14 @@ class Unowned(NamedTuple):
 def company_of(database: Database, run_id: str) -> str | None:
     """For workers only: a job holds nothing but a run's id."""
     with database.alone() as connection:
-        return connection.scalar(select(runs.c.company).where(runs.c.id == run_id))
+        return connection.scalar(_COMPANY_OF, {"run": run_id})
 
 
 def unowned_by_company(database: Database, users: Sequence[str], each: int) -> list[Unowned]:
     """Runs that nobody is advancing, asked or answered by a user with one of these prefixes."""
     names = (runs.c.asked_by, runs.c.answer["by"].as_string())
     theirs = or_(*(name.startswith(prefix) for name in names for prefix in users))
-    query = select(runs.c.id, runs.c.company, runs.c.token).where(claimable(), theirs)
+    query = select(runs.c.id, runs.c.company, runs.c.token).where(claimable(now()), theirs)
     # Those whose worker died come before those that are waiting their turn.
     query = first_of_each(query, each, runs.c.status.desc(), runs.c.updated_at)
     with database.alone() as connection:

@@ -7,13 +7,25 @@ from datetime import date, datetime
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from sqlalchemy import ColumnElement, Connection, Table, false, select, update
+from sqlalchemy import ColumnElement, Connection, Table, bindparam, false, select, update
 lazy from tzlocal import get_localzone_name
 
 from ..errors import InputError, NotFoundError
 from ..receivables.policy import Policy
 from .database import Database
 from .tables import companies, now
+
+
+def owned(table: Table) -> ColumnElement[bool]:
+    """`Company.owns` for a statement that is built once, and run with the company's id as `of`.
+
+    Building a statement takes longer than running it, which tells where a run or a mail needs a dozen.
+    """
+    return table.c.company == bindparam("of")
+
+
+_SETTINGS = select(companies.c.settings).where(owned(companies))
+_LOCK = select(companies.c.company).where(owned(companies)).with_for_update()
 
 
 @dataclass(frozen=True)
@@ -47,8 +59,8 @@ class Company:
 
     def lock(self, connection: Connection) -> None:
         """Make other writers who lock this company wait for the transaction's end."""
-        self.create(connection)
-        connection.execute(select(companies.c.company).where(self.owns(companies)).with_for_update())
+        while connection.scalar(_LOCK, {"of": self.id}) is None:
+            self.create(connection)
 
     def policy(self, supplied: Mapping[str, Any] | None = None) -> Policy:
         """The stored settings, under any that the books themselves supply."""
@@ -66,7 +78,7 @@ class Company:
         return policy
 
     def _stored(self, connection: Connection) -> dict[str, Any] | None:
-        return connection.scalar(select(companies.c.settings).where(self.owns(companies)))
+        return connection.scalar(_SETTINGS, {"of": self.id})
 
 
 def local_date(policy: Policy, moment: datetime | None = None) -> date:

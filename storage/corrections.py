@@ -9,7 +9,7 @@ from sqlalchemy import JSON, Column, Connection, Float, Index, String, Table, in
 
 from ..errors import NotFoundError
 from ..receivables.memory import Memory
-from .company import Company
+from .company import Company, owned
 from .tables import Moment, metadata, new_id, now
 
 corrections = Table(
@@ -26,6 +26,11 @@ corrections = Table(
     Column("undone_by", String),
     Column("undone_at", Moment),
     Index("corrections_company", "company", "id"),
+)
+_STANDING = (
+    select(corrections.c.memory)
+    .where(owned(corrections), corrections.c.undone_at.is_(None))
+    .order_by(corrections.c.id)
 )
 
 
@@ -49,8 +54,7 @@ class Corrections:
         if connection is None:
             with self.company.database.alone() as connection:
                 return self.memory(connection)
-        standing = self.company.owns(corrections) & corrections.c.undone_at.is_(None)
-        rows = connection.scalars(select(corrections.c.memory).where(standing).order_by(corrections.c.id))
+        rows = connection.scalars(_STANDING, {"of": self.company.id})
         memory = Memory()
         for part in msgspec.convert(rows.all(), list[Memory]):
             memory.confirmations += part.confirmations

@@ -23,7 +23,7 @@ from sqlalchemy import (
 
 from ..receivables.policy import Language
 from ..receivables.report import Report, Summary
-from .company import Company
+from .company import Company, owned
 from .evidence import Evidence, decode, encode, evidence, loader
 from .owner import Owner
 from .pages import Packed, unpack
@@ -50,7 +50,7 @@ drafts = Table(
 
 _SAME_OR_LAST = (
     select(drafts.c.id, drafts.c.revision, drafts.c.digest)
-    .where(drafts.c.company == bindparam("company"), drafts.c.series == bindparam("series"))
+    .where(owned(drafts), drafts.c.series == bindparam("series"))
     .order_by(drafts.c.digest != bindparam("digest"), drafts.c.revision.desc())
     .limit(1)
 )
@@ -58,12 +58,12 @@ _SAME_OR_LAST = (
 _HAND_OVER = insert(evidence).from_select(
     ["company", "holder", "digest", "data"],
     select(evidence.c.company, bindparam("report", type_=String), evidence.c.digest, evidence.c.data).where(
-        evidence.c.company == bindparam("of"),
+        owned(evidence),
         evidence.c.holder == bindparam("run"),
         evidence.c.digest.in_(bindparam("pages", expanding=True)),
     ),
 )
-_RECORD = update(runs).where(runs.c.company == bindparam("of"), runs.c.id == bindparam("run"))
+_RECORD = update(runs).where(owned(runs), runs.c.id == bindparam("run"))
 
 
 class Saved(Struct):
@@ -88,16 +88,16 @@ class Draft:
 
 def save(owner: Owner, series: str, digest: str, packed: Packed, language: Language) -> Saved:
     company = owner.company
-    which = {"company": company.id, "series": series, "digest": digest}
-    whose = {"of": company.id, "run": owner.run.id}
+    which, whose = {"series": series, "digest": digest}, {"of": company.id, "run": owner.run.id}
     with owner.write() as connection:
         # A racing run may take the revision, with this report or another. Look again until one holds.
         while True:
-            row = connection.execute(_SAME_OR_LAST, which).first()
+            row = connection.execute(_SAME_OR_LAST, which | whose).first()
             if row and row.digest == digest:
                 break
             values = which | {
                 "id": new_id("rep"),
+                "company": company.id,
                 "revision": row.revision + 1 if row else 1,
                 "language": language,
                 "run_id": owner.run.id,

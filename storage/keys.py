@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
-from sqlalchemy import Column, Index, String, Table, insert, select, update
+from sqlalchemy import Column, Index, String, Table, bindparam, insert, select, update
 
 from ..errors import InputError, NotFoundError
 from . import audit
-from .company import Company
+from .company import Company, owned
 from .database import Database
-from .tables import Moment, metadata, new_id, now
+from .tables import Moment, metadata, new_id, now, storable
 
 Role = Literal["viewer", "preparer", "approver"]
 ROLES: tuple[Role, ...] = ("viewer", "preparer", "approver")  # each may do all that the one before may
@@ -41,6 +41,8 @@ host_users = Table(
     Column("revoked_at", Moment),  # tokens issued until then are void
 )
 _shown = select(*(column for column in api_keys.c if column.name != "digest"))
+_with_digest = _shown.where(api_keys.c.digest == bindparam("digest"))
+_with_id = _shown.where(owned(api_keys), api_keys.c.id == bindparam("id"))
 
 
 @dataclass(frozen=True)
@@ -68,7 +70,7 @@ class HostUser:
 def key_for(database: Database, secret: str) -> Key | None:
     """The key that is in force with this secret. It is how a request's company becomes known."""
     with database.alone() as connection:
-        row = connection.execute(_shown.where(api_keys.c.digest == _digest(secret))).first()
+        row = connection.execute(_with_digest, {"digest": _digest(secret)}).first()
     return Key(*row) if row and row.revoked_at is None else None
 
 
@@ -95,7 +97,7 @@ class Keys:
 
     def get(self, key_id: str) -> Key | None:
         with self.company.database.alone() as connection:
-            row = connection.execute(_shown.where(self.company.has(api_keys, key_id))).first()
+            row = connection.execute(_with_id, {"of": self.company.id, "id": storable(key_id)}).first()
         return Key(*row) if row else None
 
     def list(self) -> list[Key]:

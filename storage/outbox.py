@@ -17,6 +17,7 @@ from sqlalchemy import (
     Integer,
     String,
     Table,
+    bindparam,
     case,
     exists,
     func,
@@ -28,7 +29,7 @@ from sqlalchemy import (
 from ..receivables.customers import name_key
 from ..receivables.policy import Language, Policy
 from . import audit
-from .company import Company, local_date
+from .company import Company, local_date, owned
 from .runs import runs
 from .tables import Moment, metadata, new_id, now, storable
 
@@ -65,6 +66,19 @@ outbox = Table(
     Index("outbox_customer", "company", "customer_key"),
     Index("outbox_name", "company", "name_key"),
 )
+_GONE = select(outbox.c.customer_key, outbox.c.name_key, outbox.c.tried_at, outbox.c.tried_on).where(
+    owned(outbox), outbox.c.demo == bindparam("demo"), outbox.c.status.in_(("sending", "sent", "unknown"))
+)
+_GONE_TO_ONE = _GONE.where(outbox.c.customer_key == bindparam("key")).union_all(
+    _GONE.where(outbox.c.name_key == bindparam("name"))
+)
+_MOVE = (
+    update(outbox)
+    .where(owned(outbox), outbox.c.id == bindparam("message"))
+    .returning(*outbox.c["run_id", "customer", "recipients", "channel", "reason"])
+)
+_ONLY_FROM = bindparam("only_from", type_=String, expanding=True)
+_MOVE_AS_WRITTEN = _MOVE.where(outbox.c.status.in_(_ONLY_FROM))
 
 
 @dataclass(frozen=True)
@@ -166,16 +180,14 @@ class Outbox:
     def reminded(self, connection: Connection, gap: Gap, customer: tuple[str, str] | None = None) -> Reminded:
         """Of everyone, or of one customer's key and name. A mail that may have gone counts."""
         c, first = outbox.c, gap.today - dt.timedelta(gap.policy.reminder_gap_days - 1)
-        query = select(c.customer_key, c.name_key, c.tried_at, c.tried_on).where(
-            self.company.owns(outbox), c.demo == gap.demo, c.status.in_(("sending", "sent", "unknown"))
-        )
+        whose = {"of": self.company.id, "demo": gap.demo}
         if customer:
-            keys = (c.customer_key == storable(customer[0]), c.name_key == storable(name_key(customer[1])))
-            rows = [row for key in keys for row in connection.execute(query.where(key))]
+            named = {"key": storable(customer[0]), "name": storable(name_key(customer[1]))}
+            rows = connection.execute(_GONE_TO_ONE, whose | named).all()
         else:
             early = dt.datetime.combine(first - dt.timedelta(1), dt.time(), dt.UTC)
             lately = c.tried_on >= first if gap.stand_in else c.tried_at >= early
-            rows = connection.execute(query.where(lately | (c.tried_at >= gap.begun))).all()
+            rows = connection.execute(_GONE.where(lately | (c.tried_at >= gap.begun)), whose).all()
         found = Reminded({}, {})
         for key, name, moment, day in sorted(rows, key=lambda row: row.tried_at):
             day = day if gap.stand_in else local_date(gap.policy, moment)
@@ -201,19 +213,11 @@ class Outbox:
         """Changes a message if it is still as the caller found it. With `who`, the audit trail says so."""
         values |= {"reason": values.get("reason", ""), "detail": storable(values.get("detail", ""))[:500]}
         # Only a person asks whether an attempt is over. Its owner goes by what was written.
-        status = _status() if "unknown" in only_from else outbox.c.status
-        statement = update(outbox).where(self.company.has(outbox, id), status.in_(only_from))
-        told = outbox.c["run_id", "customer", "recipients", "channel", "reason"]
-        row = connection.execute(statement.returning(*told).values(values)).first()
+        statement = _MOVE.where(_status().in_(_ONLY_FROM)) if "unknown" in only_from else _MOVE_AS_WRITTEN
+        which = {"of": self.company.id, "message": id, "only_from": list(only_from)}
+        row = connection.execute(statement, values | which).mappings().first()
         if row and who:
-            audit.note(
-                connection,
-                self.company,
-                who,
-                values["status"],
-                id,
-                **dict(zip(told.keys(), row, strict=True)),
-            )
+            audit.note(connection, self.company, who, values["status"], id, **row)
         return row is not None
 
     def _of(self, run_id: str) -> ColumnElement[bool]:

@@ -12,11 +12,11 @@ from contextlib import contextmanager, suppress
 from datetime import timedelta
 from typing import Any
 
-from sqlalchemy import Connection, Table, update
+from sqlalchemy import Connection, Table, bindparam, update
 from sqlalchemy.exc import DBAPIError
 
 from ..errors import OwnershipLostError
-from .company import Company
+from .company import Company, owned
 from .runs import Run, runs
 from .tables import now
 
@@ -27,12 +27,14 @@ _POSTGRESQL_FENCE = (
     "SELECT token, set_config('idle_in_transaction_session_timeout', '5s', true) "
     "FROM runs WHERE id = %s FOR NO KEY UPDATE"
 )
+_MINE = update(runs).where(owned(runs), runs.c.id == bindparam("run"), runs.c.token == bindparam("held"))
+_RENEW, _RELEASE = _MINE.where(runs.c.status == "running"), _MINE.returning(runs)
 
 
 class Owner:
     def __init__(self, company: Company, run: Run, lease: timedelta) -> None:
         self.company, self.run, self._lease = company, run, lease
-        self._mine = company.has(runs, run.id) & (runs.c.token == run.token)
+        self._mine = {"of": company.id, "run": run.id, "held": run.token}
         self._deferred: dict[Table, list[dict[str, Any]]] = defaultdict(list)
         self._postponed: list[Callable[[], object]] = []
         self._lock = threading.RLock()
@@ -83,8 +85,7 @@ class Owner:
             while not done.wait(self._lease.total_seconds() / 4):
                 # A missed renewal is safe: at worst another process takes over, and the token decides.
                 with suppress(DBAPIError), self.company.database.alone() as connection:
-                    running = self._mine & (runs.c.status == "running")
-                    connection.execute(update(runs).where(running).values(lease_until=now() + self._lease))
+                    connection.execute(_RENEW, {"lease_until": now() + self._lease} | self._mine)
 
         threading.Thread(target=renew, name=f"lease {self.run.id}", daemon=True).start()
         try:
@@ -95,6 +96,6 @@ class Owner:
     def release(self, **values: Any) -> Run:
         """Records where the run now stands, and lets go of it."""
         seconds = self.run.seconds + time.monotonic() - self._since
-        statement = update(runs).where(self._mine).values(lease_until=None, updated_at=now(), seconds=seconds)
+        values |= {"lease_until": None, "updated_at": now(), "seconds": seconds}
         with self.write() as connection:
-            return Run(*connection.execute(statement.values(values).returning(runs)).one())
+            return Run(*connection.execute(_RELEASE, values | self._mine).one())

@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from sqlalchemy import (
     JSON,
+    BindParameter,
     Boolean,
     Column,
     ColumnElement,
@@ -15,6 +16,7 @@ from sqlalchemy import (
     String,
     Table,
     and_,
+    bindparam,
     or_,
     select,
     update,
@@ -22,9 +24,9 @@ from sqlalchemy import (
 
 from ..errors import ConflictError
 from . import audit
-from .company import Company
+from .company import Company, owned
 from .database import Database
-from .tables import Moment, metadata, new_id, now
+from .tables import Moment, metadata, new_id, now, storable
 
 Status = Literal[
     "queued", "running", "saved", "needs_input", "needs_approval", "sent", "refused", "cancelled", "failed"
@@ -89,8 +91,18 @@ class Run:
         return self.status == "queued" or (self.status == "running" and (self.lease_until or now()) < now())
 
 
-def claimable() -> ColumnElement[bool]:
-    return or_(runs.c.status == "queued", and_(runs.c.status == "running", runs.c.lease_until < now()))
+def claimable(moment: datetime | BindParameter[datetime]) -> ColumnElement[bool]:
+    return or_(runs.c.status == "queued", and_(runs.c.status == "running", runs.c.lease_until < moment))
+
+
+_ONE = owned(runs) & (runs.c.id == bindparam("run"))
+_GET = select(runs).where(_ONE)
+_CLAIM = (
+    update(runs)
+    .where(_ONE, claimable(bindparam("now", type_=Moment)))
+    .values(status="running", token=runs.c.token + 1)
+    .returning(runs)
+)
 
 
 def companies_with_runs(database: Database) -> list[str]:
@@ -135,7 +147,7 @@ class Runs:
 
     def get(self, run_id: str) -> Run:
         with self.company.database.alone() as connection:
-            row = connection.execute(select(runs).where(self.company.has(runs, run_id))).first()
+            row = connection.execute(_GET, {"of": self.company.id, "run": storable(run_id)}).first()
         if row is None:
             raise self.company.lacks("run", "実行", run_id)
         return Run(*row)
@@ -154,9 +166,13 @@ class Runs:
 
     def claim(self, run_id: str, lease: timedelta) -> Run | None:
         """Takes the run if nobody owns it. The rising token shuts out any earlier owner."""
-        return self._change(
-            run_id, claimable(), status="running", token=runs.c.token + 1, lease_until=now() + lease
-        )
+        moment = now()
+        values = {"of": self.company.id, "run": storable(run_id), "now": moment}
+        with self.company.database.alone() as connection:
+            row = connection.execute(
+                _CLAIM, values | {"updated_at": moment, "lease_until": moment + lease}
+            ).first()
+        return Run(*row) if row else None
 
     def answer(self, run: Run, answer: dict[str, Any]) -> Run:
         """Queues a waiting run with its answer. Of two answers to one question, only the first counts."""
