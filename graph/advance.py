@@ -17,6 +17,7 @@ from ..nodes.context import Live
 from ..nodes.order import Order, first_state
 from ..nodes.state import VERSION, State
 from ..nodes.world import World
+from ..storage.backlog import evict_silent
 from ..storage.company import Company
 from ..storage.database import is_disconnection
 from ..storage.owner import Owner
@@ -37,6 +38,8 @@ def advance(
     """
     runs = Runs(company)
     while True:
+        if wait:  # a claim would wait for ever on the lock of an owner that is paused. Workers have a sweep
+            evict_silent(company.database, [run_id], engine.lease / 2)
         if claimed := runs.claim(run_id, engine.lease):
             owner = Owner(company, claimed, engine.lease)
             with suppress(OwnershipLostError), owner.renewing():

@@ -9,16 +9,16 @@ from sqlalchemy import ColumnElement, Select, bindparam, func, or_, select, text
 from .company import Company
 from .database import Database
 from .runs import ACTIVE, claimable, runs
-from .tables import now
+from .tables import Moment, now
 
 _COMPANY_OF = select(runs.c.company).where(runs.c.id == bindparam("run"))
 # A row's `xmax` is the transaction that has it locked.
 _EVICT = text("""
     SELECT pg_terminate_backend(session.pid)
     FROM runs JOIN pg_stat_activity AS session ON session.backend_xid = runs.xmax
-    WHERE runs.status = 'running' AND runs.id = ANY(:ids)
+    WHERE runs.status = 'running' AND runs.id = ANY(:ids) AND runs.lease_until < :now
       AND session.wait_event_type = 'Client' AND session.state_change < now() - :silence
-""")
+""").bindparams(bindparam("now", type_=Moment))
 
 
 class Unowned(NamedTuple):
@@ -45,13 +45,13 @@ def unowned_by_company(database: Database, users: Sequence[str], each: int) -> l
 
 
 def evict_silent(database: Database, run_ids: Sequence[str], silence: timedelta) -> None:
-    """Ends the sessions that hold these runs' rows locked while their worker says nothing.
+    """Ends the sessions that hold these runs' rows locked, past their lease, while their owner says nothing.
 
     PostgreSQL's own idle timeout misses a worker that was paused in the middle of a batch of statements.
     """
     if run_ids and not database.is_sqlite:
         with database.alone() as connection:
-            connection.execute(_EVICT, {"ids": list(run_ids), "silence": silence})
+            connection.execute(_EVICT, {"ids": list(run_ids), "silence": silence, "now": now()})
 
 
 def first_of_each(query: Select[*tuple[Any, ...]], each: int, *order: ColumnElement[Any]) -> Select[Any]:

@@ -2,9 +2,10 @@
 
 import signal
 import sqlite3
+import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, contextmanager
 from datetime import timedelta
 
 import pytest
@@ -132,21 +133,35 @@ def test_the_sweep_sees_every_company_and_leaves_local_runs_alone(company, any_d
     assert {other.id, asked.run_id} <= {run.id for run in found}
 
 
+@contextmanager
+def paused_in_a_batch(company, run):
+    with pytest.raises(DBAPIError), Owner(company, run, timedelta(0)).write() as paused:
+        # A statement with no end of batch after it: PostgreSQL counts the session as active, not idle.
+        driver = paused.connection.driver_connection.pgconn
+        driver.enter_pipeline_mode()
+        driver.send_query_params(b"SELECT 1", None)
+        driver.send_flush_request()
+        driver.flush()
+        yield
+
+
 def test_a_worker_paused_in_the_middle_of_a_batch_loses_its_lock(postgres_url):
-    with closing(Database(postgres_url)) as database:
+    with closing(Database(postgres_url)) as database, ThreadPoolExecutor(1) as other:
         runs = Runs(company := Company(database, "acme"))
         run = runs.claim(runs.start({}, "", None, "key:k").id, timedelta(0))
-        with pytest.raises(DBAPIError), Owner(company, run, timedelta(0)).write() as paused:
-            # A statement with no end of batch after it: PostgreSQL counts the session as active, not idle.
-            driver = paused.connection.driver_connection.pgconn
-            driver.enter_pipeline_mode()
-            driver.send_query_params(b"SELECT 1", None)
-            driver.send_flush_request()
-            driver.flush()
-            with ThreadPoolExecutor(1) as other:
-                taken = other.submit(runs.claim, run.id, timedelta(seconds=5))
-                eventually(lambda: evict_silent(database, [run.id], timedelta(0)) or taken.done())
+        with paused_in_a_batch(company, run):
+            taken = other.submit(runs.claim, run.id, timedelta(seconds=5))
+            eventually(lambda: evict_silent(database, [run.id], timedelta(0)) or taken.done())
         assert taken.result().token == run.token + 1
+
+
+def test_with_no_worker_a_caller_takes_over_from_one_paused_in_a_batch(postgres_url, monkeypatch):
+    monkeypatch.setenv("DUEGRAPH_LEASE_SECONDS", "1")
+    with Client(postgres_url) as client, ThreadPoolExecutor(1) as other:
+        run = Runs(client.company).claim(client.start(client.order(demo=True)).id, timedelta(0))
+        with paused_in_a_batch(client.company, run):
+            time.sleep(1)
+            assert other.submit(client.resume, run.id).result(60).status == "saved"
 
 
 @pytest.mark.filterwarnings("ignore")
