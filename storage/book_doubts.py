@@ -38,9 +38,9 @@ def _keep_twins_open(sql: Sql, summary: Summary, rows: str) -> None:
     if summary.variants:
         whose = f"CASE WHEN customer IN {sql.listed('names')} THEN '' ELSE {whose} END"
     issued = f"coalesce(issue_date, {ALWAYS})"
-    alike = f"""SELECT amount, due_date, {issued} AS issued, {whose} AS whose FROM {rows}
+    alike = f"""SELECT due_date, amount, {issued} AS issued, {whose} AS whose FROM {rows}
         GROUP BY 1, 2, 3, 4 HAVING count(*) > 1"""
-    _keep_open(sql, f"(amount, due_date, {issued}, {whose})", alike, summary.variants, rows)
+    _keep_open(sql, f"(due_date, amount, {issued}, {whose})", alike, summary.variants, rows)
 
 
 def _keep_open(sql: Sql, what: str, among: str, names: Sequence[str] = (), rows: str = INVOICES) -> None:

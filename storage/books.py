@@ -15,6 +15,12 @@ from . import book_summary
 from .book_settling import INVOICES, STANDING
 from .book_sql import Sql
 
+# The payments that name an invoice in one way, the column that does it, and the field and SQL that it equals.
+_LINKS = (
+    ("invoice_id IS NOT NULL", "invoice_id", "key", "coalesce(id, number)"),
+    ("invoice_id IS NULL", "invoice", "number", "number"),
+)
+
 
 class BookReader:
     """One consistent reading."""
@@ -52,16 +58,22 @@ class BookReader:
         return self._read(Note, ["book_notes WHERE company = :company"])
 
     def _with_payments(self, parts: list[str], **values: str) -> tuple[list[Invoice], list[Payment]]:
-        # In the order of their `pk`, which is the quickest to read and, nearly always, to sort.
-        found = " UNION ALL ".join(f"SELECT pk FROM {INVOICES} AND {part}" for part in parts)
-        invoices = self._read(Invoice, [f"book_invoices WHERE pk IN ({found})"], **values)
-        payments, named = [f"{STANDING} AND loose"], dict[str, str]()
-        for kind, reference, field in (("NOT NULL", "invoice_id", "key"), ("NULL", "invoice", "number")):
-            linked = f"{STANDING} AND invoice_id IS {kind}"
-            if self.sql.exists(linked):
-                payments.append(f"{linked} AND {reference} IN {self.sql.listed(field)} AND NOT loose")
-                named[field] = msgspec.json.encode(list(map(attrgetter(field), invoices))).decode()
-        return invoices, self._read(Payment, payments, **named)
+        sql, sources = self.sql, [f"{INVOICES} AND {part}" for part in parts]
+
+        def their(column: str) -> str:
+            return f"({' UNION ALL '.join(f'SELECT {column} FROM {source}' for source in sources)})"
+
+        # SQLite is quickest in the order of `pk`, and when it is given the keys that it has just found.
+        in_order = [f"book_invoices WHERE pk IN {their('pk')}"]
+        invoices = self._read(Invoice, in_order if sql.is_sqlite else sources, **values)
+        payments = [f"{STANDING} AND loose"]
+        for linked, reference, field, column in _LINKS:
+            if sql.exists(f"{STANDING} AND {linked}"):
+                among = sql.listed(field) if sql.is_sqlite else their(column)
+                payments.append(f"{STANDING} AND {linked} AND {reference} IN {among} AND NOT loose")
+                if sql.is_sqlite:
+                    values[field] = msgspec.json.encode(list(map(attrgetter(field), invoices))).decode()
+        return invoices, self._read(Payment, payments, **values)
 
     def _read[R: Row](self, row: type[R], sources: list[str], **values: str) -> list[R]:
         fields, rows = row.__struct_fields__, cast("type[list[R]]", GenericAlias(list, row))
