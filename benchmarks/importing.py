@@ -90,7 +90,7 @@ def search(company, _):
 
 def timed(work, database, files):
     company = Company(Database(f"sqlite:///{database}"), "default")
-    gc.set_threshold(100_000, 20, 100)  # as the command line does
+    gc.set_threshold(700_000, 20, 100)  # as the command line does
     start = time.process_time()
     work(company, files)
     company.database.close()

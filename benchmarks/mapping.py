@@ -152,7 +152,7 @@ def compare(label, url, folder, size):
 
 
 def main(size):
-    gc.set_threshold(100_000, 20, 100)  # as the command line does
+    gc.set_threshold(100_000, 20, 100)  # as the service does
     print(f"| {size:,} invoices | Review | Hand-written | Ratio | Balances only | Ratio |")
     print("|---|---:|---:|---:|---:|---:|")
     with TemporaryDirectory() as name:

@@ -5,12 +5,16 @@
 Each contestant runs in a fresh process, in turn. "Work" leaves out its imports; "whole" is the process.
 """
 
+import io
 import json
+import math
+import os
 import resource
 import sqlite3
 import subprocess
 import sys
 import time
+from contextlib import redirect_stdout, suppress
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -18,6 +22,7 @@ from tempfile import TemporaryDirectory
 from large_books import TODAY, write_books
 
 ROUNDS = 5
+REQUEST = "check the overdue invoices and save this month's review as a draft"
 
 
 def load(folder):
@@ -55,9 +60,24 @@ def with_duegraph(folder):
     with Client(f"sqlite:///{folder}/duegraph.db", today=TODAY) as client:
         client.settings(name=str(time.time()))  # so that each round has a new draft to save
         started = time.perf_counter()
-        result = client.run("check the overdue invoices and save this month's review as a draft")
+        result = client.run(REQUEST)
         work, [total] = time.perf_counter() - started, result.report["totals"]
     return {"work": work, "answer": [total["count"], total["overdue"]]}
+
+
+def from_the_shell(folder):
+    """The command in this process, as its script runs it. Its work is not timed apart."""
+    from duegraph.cli import main
+
+    os.environ["DUEGRAPH_DATABASE_URL"] = f"sqlite:///{folder}/duegraph.db"
+    with sqlite3.connect(folder / "duegraph.db") as connection:  # so that it has a new draft to save
+        connection.execute(
+            "UPDATE companies SET settings = json_set(settings, '$.name', ?)", [str(time.time())]
+        )
+    sys.argv[1:] = ["run", REQUEST, "--today", str(TODAY)]
+    with redirect_stdout(io.StringIO()) as shown, suppress(SystemExit):
+        main()
+    return {"work": math.nan, "shown": shown.getvalue()}
 
 
 def replaying(folder):
@@ -81,13 +101,15 @@ def in_a_process(job, *arguments):
 def main(invoices):
     jobs = {
         "pandas, aging only": with_pandas,
-        "duegraph, saved draft": with_duegraph,
+        "duegraph in Python, saved draft": with_duegraph,
         "its replay": replaying,
+        "`duegraph run`, saved and printed": from_the_shell,
     }
     with TemporaryDirectory() as folder:
         in_a_process(load, folder, invoices)
         rounds = [[in_a_process(job, folder) for job in jobs.values()] for _ in range(ROUNDS)]
-    [(count, total)] = {tuple(each["answer"]) for turn in rounds for each in turn}
+    [(count, total)] = {tuple(each["answer"]) for turn in rounds for each in turn[:-1]}
+    assert all(f"{int(total):,}" in turn[-1]["shown"] for turn in rounds)
     print(f"{invoices:,} invoices, {count:,} overdue; all agree on JPY {int(total):,}. Median of {ROUNDS}.\n")
     print("| | Work, s | × pandas | Whole, s | × pandas | Peak MB |\n|---|--:|--:|--:|--:|--:|")
     figures = [
@@ -95,7 +117,8 @@ def main(invoices):
     ]
     for name, (work, whole, mb) in zip(jobs, figures, strict=True):
         ratios = figures[0][0] / work, figures[0][1] / whole
-        print(f"| {name} | {work:.2f} | {ratios[0]:.1f} | {whole:.2f} | {ratios[1]:.1f} | {mb:.0f} |")
+        row = f"| {name} | {work:.2f} | {ratios[0]:.1f} | {whole:.2f} | {ratios[1]:.1f} | {mb:.0f} |"
+        print(row.replace(" nan ", " "))
 
 
 if __name__ == "__main__":

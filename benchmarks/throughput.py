@@ -2,9 +2,10 @@
 
 Both go through the same DBOS queue and worker slots, to LangGraph's PostgreSQL saver with
 durability="sync". Each worker row drains a queue that was filled beforehand; the HTTP rows are whole
-requests to one `duegraph serve`. CPU is that of the Python processes.
+requests to one `duegraph serve`. CPU is that of the Python processes. The two take turns, and the
+round with the median ratio is shown.
 
-    python benchmarks/throughput.py [--runs 500] [--soak 10000]
+    python benchmarks/throughput.py [--runs 300] [--soak 10000]
 """
 
 import argparse
@@ -36,6 +37,7 @@ from psycopg_pool import ConnectionPool
 STEPS = ("search", "read_detail", "compute", "verify", "save")
 COMPANIES = 4
 WARM = 20
+ROUNDS = 5
 # Counted from the checkpoints in both cases, as one cheap query.
 FINISHED = f"SELECT count(*) FROM checkpoints WHERE (metadata->>'step')::int = {len(STEPS)}"
 
@@ -73,7 +75,7 @@ def cpu(processes):
 
 def drain(servers, reviews, workers, count):
     """Runs a second, and CPU milliseconds a run."""
-    url = servers.new_database(f"{'reviews' if reviews else 'empty'}_{workers}")
+    url = servers.new_database(f"drain_{time.time_ns()}")
     companies = list(open_companies(url, COMPANIES).items())
     with PostgresSaver.from_conn_string(url.replace("+psycopg", "")) as saver:
         saver.setup()
@@ -152,13 +154,17 @@ def over_http(servers, count, soak):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", type=int, default=500)
+    parser.add_argument("--runs", type=int, default=300)
     parser.add_argument("--soak", type=int, default=10_000)
     options = parser.parse_args()
     with cluster() as servers:
         rows = []
         for workers in (1, 2):
-            empty, ours = (drain(servers, reviews, workers, options.runs) for reviews in (False, True))
+            pairs = [
+                [drain(servers, reviews, workers, options.runs) for reviews in (False, True)]
+                for _ in range(ROUNDS)
+            ]
+            empty, ours = sorted(pairs, key=lambda pair: pair[1][0] / pair[0][0])[ROUNDS // 2]
             figures = (f"{figure:.1f}" for figure in (empty[0], ours[0], empty[1], ours[1]))
             rows.append([workers, *figures, f"{ours[0] / empty[0]:.2f}"])
         table(
