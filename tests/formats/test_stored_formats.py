@@ -5,7 +5,7 @@ from compression import zstd
 from pathlib import Path
 
 import pytest
-from duegraph import Client, replay_file
+from duegraph import Client, Upload, replay_file
 from offices import REQUEST, overdue
 
 VERSIONS = sorted(Path(__file__).parent.glob("v*"))
@@ -48,6 +48,15 @@ def test_its_report_opens_whole_and_its_key_still_gives_it(client, stored):
 
 def test_its_books_and_corrections_give_the_same_totals(client):
     assert overdue(client.run()) == {"JPY": "35660"}
+
+
+def test_its_books_take_a_further_import_and_its_undoing(client):
+    before = client.run().report
+    more = "number,customer,due_date,amount,currency\nZ-1,新規商会,2026-09-01,1000,JPY"
+    client.import_files(Upload("invoices.csv", more.encode()))
+    assert overdue(client.run()) == {"JPY": "36660"}
+    client.undo_import()
+    assert client.run().report.id == before.id
 
 
 def test_its_waiting_runs_resume(client, stored, tmp_path):
