@@ -36,7 +36,7 @@ def timed(feature, work):
 async def measure(invoices, wanted, table):
     with TemporaryDirectory() as name, serving(folder := Path(name), "--today", TODAY) as server:
         client = Client(server.database_url, today=TODAY)
-        files = [*write_books(folder, invoices, seed=2701), *write_the_rest(folder)]
+        files = [*write_books(folder, invoices, seed=105), *write_the_rest(folder)]
         client.import_files(*files, currency="JPY")
         async with mcp_session(server, server.key("default")) as session:
             visitors = Visitors(server, session, asyncio.get_running_loop())
