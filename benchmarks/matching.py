@@ -5,7 +5,8 @@
 The rules were tuned on seeds below 100; the default seeds were not used for that. A customer's overdue
 invoices with equal balances count as interchangeable, since no deposit can say which one it is for.
 Wrong deposits are those shown as unapplied that are not, and the reverse, out of all deposits.
-Times are CPU seconds from the books' rows to the findings, the best of three.
+Times are CPU seconds from the books' rows to the findings. The two sizes take turns, and the round with
+the median ratio is shown.
 """
 
 import sys
@@ -26,6 +27,7 @@ from duegraph.receivables.selection import Terms
 from noisy_books import OWN_NAME, TODAY, generate
 
 COMPANIES, CUSTOMERS = 10, 300
+ROUNDS = 5
 
 
 def review(books):
@@ -57,14 +59,11 @@ def score(made):
 
 
 def seconds(books):
-    times = []
-    for _ in range(3):
-        for remembered in (readings.readings, readings._ways, readings._splits, readings._entries):
-            remembered.cache_clear()
-        start = time.process_time()
-        review(books)
-        times.append(time.process_time() - start)
-    return min(times)
+    for remembered in (readings.readings, readings._ways, readings._splits, readings._entries):
+        remembered.cache_clear()
+    start = time.process_time()
+    review(books)
+    return time.process_time() - start
 
 
 def print_accuracy(first):
@@ -96,7 +95,8 @@ def print_growth(seed):
         ("The same, larger still", 0, 2000, True),
     ):
         small, big = (generate(seed, customers * n, large=large * n, kana=kana).books for n in (1, 10))
-        short, long = seconds(small), seconds(big)
+        pairs = [(seconds(small), seconds(big)) for _ in range(ROUNDS)]
+        short, long = sorted(pairs, key=lambda pair: pair[1] / pair[0])[ROUNDS // 2]
         print(
             f"| {label} | {len(small.invoices):,} | {short:.3f} | {len(big.invoices):,} | {long:.3f} "
             f"| {long / short:.1f} |"
