@@ -4,7 +4,7 @@
 
 The bare import checks nothing, converts only the amount, and neither merges nor settles. Both have the
 same page cache. Each measurement is a process of its own, so that its peak memory is its own; times are
-CPU seconds without start-up, the better of two taken in turns.
+CPU seconds without start-up, the median of five taken in turn.
 """
 
 import csv
@@ -17,6 +17,7 @@ import time
 from concurrent.futures import ProcessPoolExecutor
 from datetime import date, timedelta
 from pathlib import Path
+from statistics import median_low
 from tempfile import TemporaryDirectory
 
 import xlsxwriter
@@ -106,10 +107,10 @@ def main(size):
     with TemporaryDirectory() as name, ProcessPoolExecutor(1, max_tasks_per_child=1) as pool:
         folder = Path(name)
 
-        def best(*jobs):
+        def medians(*jobs):
             """Each job is some work, a database and files. A database named "new" starts empty."""
-            rounds = [list(map(measure, jobs)) for _ in range(2)]
-            return [min(tries) for tries in zip(*rounds, strict=True)]
+            rounds = [list(map(measure, jobs)) for _ in range(5)]
+            return [median_low(tries) for tries in zip(*rounds, strict=True)]
 
         def measure(job):
             work, database, *files = job
@@ -123,7 +124,7 @@ def main(size):
         pool.submit(write_workbook, folder / "tenth/invoices.xlsx", tenth).result()
         one, both = ["all/invoices.csv"], ["all/invoices.csv", "all/payments.csv"]
         print("| Import | Seconds | Against | Peak MB |\n|---|---:|---|---:|")
-        small, excel, plain, first = best(
+        small, excel, plain, first = medians(
             *((ours, "new", f"tenth/invoices.{suffix}") for suffix in ("csv", "xlsx")),
             *((work, "new", *one) for work in (bare, ours)),
         )
@@ -131,11 +132,11 @@ def main(size):
         show(f"{size:,} invoices", first, plain, "bare")
         show("ten times the rows", first, small, f"{tenth:,} invoices")
         show(f"{tenth:,} invoices in Excel", excel, small, "CSV")
-        show("the same file again", *best((ours, "invoices", *one)), first, "the first time")
-        plain, paid = best(*((work, "new", *both) for work in (bare, ours)))
+        show("the same file again", *medians((ours, "invoices", *one)), first, "the first time")
+        plain, paid = medians(*((work, "new", *both) for work in (bare, ours)))
         show(f"{size:,} invoices and their payments", paid, plain, "bare")
         (folder / "new").rename(folder / "paid")
-        show("a search of those books", *best((search, "paid")))
+        show("a search of those books", *medians((search, "paid")))
 
 
 if __name__ == "__main__":

@@ -4,8 +4,8 @@
 
 The hand-written SQL fetches what the report is made of: each invoice that was open today or at the last
 month-end, its payments, payments for no invoice, duplicates, and the dates that the books cover. It writes
-no report. "Balances only" is its first query alone. Times are seconds on the clock, the better of two.
-PostgreSQL and MariaDB are timed too where TEST_POSTGRES_URL and TEST_MARIADB_URL name a server.
+no report. "Balances only" is its first query alone. Times are seconds on the clock, the median of five
+taken in turn. PostgreSQL and MariaDB are timed too where TEST_POSTGRES_URL and TEST_MARIADB_URL are set.
 """
 
 import gc
@@ -16,6 +16,7 @@ import uuid
 from contextlib import contextmanager
 from itertools import batched
 from pathlib import Path
+from statistics import median_low
 from tempfile import TemporaryDirectory
 
 import sqlalchemy as sa
@@ -143,10 +144,10 @@ def compare(label, url, folder, size):
             timed(lambda: by_hand(engine, whole=True)),
             timed(lambda: by_hand(engine, whole=False)),
         )
-        for _ in range(2)
+        for _ in range(5)
     ]
     assert len({total for each in rounds for _, total in each}) == 1, rounds
-    ours, whole, balances = (min(times)[0] for times in zip(*rounds, strict=True))
+    ours, whole, balances = (median_low(times)[0] for times in zip(*rounds, strict=True))
     cells = f"{ours:.2f} | {whole:.2f} | {ours / whole:.2f}× | {balances:.2f} | {ours / balances:.2f}×"
     print(f"| {label} | {cells} |", flush=True)
 
